@@ -1,0 +1,49 @@
+"""The command line. Each command parses, calls one public function, and prints."""
+
+import gc
+import sys
+from typing import Annotated
+
+import typer
+
+from gumption.cli import evaluate, runs, train, watch
+from gumption.core.errors import GumptionError
+from gumption.core.version import __version__
+
+app = typer.Typer(
+    help="Agents that learn, plan and perceive. Try: gumption train LunarLander-v3",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (train.train, evaluate.evaluate, watch.watch, runs.runs):
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Holds the options that come before a command."""
+
+
+def main() -> None:
+    # Imports make many objects and little garbage; the default has them scanned again and again.
+    gc.set_threshold(200_000)
+    try:
+        app(prog_name="gumption")
+    except GumptionError as error:
+        print(f"Error: {error}", *getattr(error, "__notes__", ()), sep="\n", file=sys.stderr)
+        sys.exit(2)
+    finally:
+        gc.freeze()  # Spares the interpreter a last scan of them all on its way out.

@@ -1,0 +1,32 @@
+"""Flags that mean the same in every command."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from gumption.core.workers import default_count
+
+Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same result.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
+Out = Annotated[
+    Path | None,
+    Option(metavar="DIR", help="The run folder. Default: runs/<command>-<name>-<time>."),
+]
+WorkerCount = Annotated[
+    int | None,
+    Option(metavar="N", help="Processes that play episodes. The result is the same for any."),
+]
+Run = Annotated[Path, Argument(metavar="RUN", help="A run folder.")]
+Env = Annotated[
+    str | None, Option(metavar="ID", help="Use this environment in place of the run's own.")
+]
+EnvArgs = Annotated[
+    list[str] | None,
+    Option(metavar="KEY=VALUE", help="An argument for the environment. May be repeated."),
+]
+
+
+def worker_count(given: int | None) -> int:
+    """Helpers see the same modules as a command does, so a command always uses them."""
+    return default_count() if given is None else given

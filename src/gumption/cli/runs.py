@@ -1,0 +1,32 @@
+"""`gumption runs`."""
+
+from dataclasses import asdict
+from json import dumps
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+import gumption
+from gumption.cli import options
+
+
+def runs(
+    folder: Annotated[Path, Argument(metavar="DIR", help="Where to look.")] = Path("runs"),
+    json: options.Json = False,
+) -> None:
+    """List past runs, oldest first."""
+    found = gumption.runs(folder)
+    if json:
+        print(dumps({"runs": [asdict(run) for run in found]}))
+        return
+    if not found:
+        print(f"There are no runs in {folder}. Try: gumption train LunarLander-v3")
+        return
+    rows = [("Started", "Name", "Status", "Score", "Run")]
+    for run in found:
+        score = "" if run.score is None else f"{run.score:.4g}"
+        rows.append((run.started[:16].replace("T", " "), run.name, run.status, score, run.run))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())

@@ -1,0 +1,1 @@
+"""What every command shares: errors, run folders, reports, statistics and workers."""

@@ -1,0 +1,71 @@
+"""Frozen dataclasses, filled from what users type or store. Errors name the field."""
+
+import ast
+import dataclasses
+from collections.abc import Iterable, Mapping
+from numbers import Integral
+from typing import Annotated, Any, TypeVar
+
+from annotated_types import Ge, Gt, Interval
+
+from gumption.core.errors import InputError, unknown_name
+
+Count = Annotated[int, Ge(1)]
+Natural = Annotated[int, Ge(0)]
+Positive = Annotated[float, Gt(0)]
+NonNegative = Annotated[float, Ge(0)]
+Fraction = Annotated[float, Interval(ge=0, le=1)]
+
+Record = TypeVar("Record")
+
+
+def parse_assignments(assignments: Iterable[str], option: str) -> dict[str, Any]:
+    """Read each KEY=VALUE. A value is a Python literal, true, false, none, or else text."""
+    parsed = {}
+    for assignment in assignments:
+        key, equals, text = (part.strip() for part in assignment.partition("="))
+        if not key or not equals:
+            raise InputError(f"{option} takes KEY=VALUE, but was given {assignment!r}.")
+        is_keyword = text.lower() in ("true", "false", "none")
+        try:
+            parsed[key] = ast.literal_eval(text.capitalize() if is_keyword else text)
+        except (ValueError, SyntaxError, TypeError):
+            parsed[key] = text
+    return parsed
+
+
+def check_at_least(**limits: tuple[object, int]) -> None:
+    """Each keyword names a whole-number option, and gives its value (or None) and its least."""
+    for name, (value, least) in limits.items():
+        if value is not None and not (isinstance(value, Integral) and int(value) >= least):
+            raise InputError(f"--{name} must be a whole number of at least {least}, not {value!r}.")
+
+
+def validated(kind: type[Record], values: object, source: str) -> Record:
+    """Build `kind` from plain values, checking the types and bounds that it declares."""
+    import pydantic  # A tenth of a second, which a run on the defaults never pays.
+
+    # Inside a tuple, a dataclass takes this configuration; on its own, pydantic refuses one.
+    strictly_finite = pydantic.ConfigDict(allow_inf_nan=False)
+    adapter = pydantic.TypeAdapter(tuple[kind], config=strictly_finite)  # type: ignore[valid-type]
+    try:
+        return adapter.validate_python([values])[0]
+    except pydantic.ValidationError as error:
+        fault = error.errors()[0]
+        field = ".".join(part for part in fault["loc"] if isinstance(part, str)) or "the content"
+        given = "" if isinstance(fault["input"], dict) else f" (got {fault['input']!r:.60})"
+        raise InputError(f"{source}: {field} is not valid. {fault['msg']}{given}.") from None
+
+
+def override(defaults: Record, changes: Mapping[str, object], kind: str) -> Record:
+    """A copy of the dataclass `defaults` with `changes` checked and applied."""
+    if not changes:
+        return defaults
+    values: dict[str, object] = dataclasses.asdict(defaults)  # type: ignore[call-overload]
+    for name, value in changes.items():
+        field = name.replace("-", "_").lower()
+        if field not in values:
+            raise unknown_name(kind, name, values)
+        is_lone_item = isinstance(values[field], tuple) and not isinstance(value, tuple | list)
+        values[field] = (value,) if is_lone_item else value
+    return validated(type(defaults), values, f"Bad {kind}")

@@ -1,0 +1,1 @@
+"""Neural networks, and the compilation of the code that trains them."""

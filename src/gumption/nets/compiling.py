@@ -1,0 +1,21 @@
+"""Compile once per machine, not once per run."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+import jax
+import platformdirs
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("GUMPTION_CACHE") or platformdirs.user_cache_path("gumption"))
+
+
+def use_persistent_cache() -> None:
+    """A cache that the program has already chosen is kept."""
+    if jax.config.jax_compilation_cache_dir is None:
+        with suppress(OSError):
+            cache_folder().mkdir(parents=True, exist_ok=True)
+            jax.config.update("jax_compilation_cache_dir", str(cache_folder()))
+            jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.1)

@@ -1,0 +1,161 @@
+"""The training report."""
+
+import operator
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from gumption.core.figures import BLUE, GREEN, GREY, ORANGE, chart
+from gumption.core.report import Animation, Report, Section, write_report
+from gumption.core.run_folder import RunFolder
+from gumption.core.statistics import readable, trailing_mean
+from gumption.core.workers import Workers
+from gumption.rl import animation
+from gumption.rl.result import TrainResult
+from gumption.rl.task import EnvironmentFault, Task
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_POINTS = 1000
+_FRAMES, _WIDTH = 80, 400
+_WINDOW = 20
+
+
+def write_training_report(
+    run: RunFolder, task: Task, result: TrainResult, command: str, workers: Workers
+) -> Path:
+    jobs = [partial(_animation, task, result), partial(_charts, task, result)]
+    film, (curve, spread, *losses) = workers.map(operator.call, jobs)
+    environment = {
+        "observations": str(task.observation_space.shape or task.observation_space),
+        "actions": str(task.action_space),
+        "episode limit": task.episode_limit,
+        "seed": run.record.seed,
+    }
+    settings = {
+        name: f"{value:g}" if isinstance(value, float) else value
+        for name, value in run.record.settings["agent"].items()
+    }
+    headline = {
+        "Score": readable(result.score.mean),
+        "Target": "none" if result.target is None else f"{result.target:g}",
+        "Training time": f"{result.train_seconds:.1f} s",
+        "Steps": f"{result.steps:,}",
+        "Episodes": f"{result.episodes:,}",
+    }
+    sections = [curve, *film, spread, *losses, Section("Settings", table=environment | settings)]
+    title = f"{result.env} with {result.algo.upper()}"
+    return write_report(run, Report(title, result.verdict, headline, sections, command))
+
+
+def _animation(task: Task, result: TrainResult) -> list[Section]:
+    if not task.can_draw:
+        return []
+    ranked = sorted(result.final_episodes, key=lambda episode: episode.total_reward)
+    try:
+        gif, played = animation.record(
+            task, result.agent, ranked[len(ranked) // 2], _FRAMES, _WIDTH
+        )
+    except EnvironmentFault as fault:
+        return [Section("The agent at work", f"There is no animation. {fault}")]
+    text = (
+        f"The start of the median final episode, played again: "
+        f"a return of {readable(played.total_reward)} in {played.length:,} steps."
+    )
+    return [Section("The agent at work", text, Animation("agent", gif))]
+
+
+def _charts(task: Task, result: TrainResult) -> list[Section]:
+    sections = [
+        Section(
+            "Learning curve",
+            "Training episodes include exploration, and trail the policy. Validation plays the "
+            "greedy policy, often on only a few episodes.",
+            chart("learning_curve", "Steps", "Return", partial(_draw_curve, result)),
+        ),
+        Section(
+            "Spread of returns",
+            _describe_spread(task, result),
+            chart("returns", "Return", "Episodes", partial(_draw_spread, result)),
+        ),
+    ]
+    if result.history.measures:
+        text = (
+            "On scaled rewards. The targets move as the policy improves, "
+            "so a loss need not fall while the agent learns."
+        )
+        losses = chart("losses", "Steps", "Loss", partial(_draw_losses, result.history.measures))
+        sections.append(Section("Losses", text, losses))
+    return sections
+
+
+def _describe_spread(task: Task, result: TrainResult) -> str:
+    returns = np.array([episode.total_reward for episode in result.final_episodes])
+    worst, median, best = map(readable, np.percentile(returns, [0, 50, 100]))
+    text = (
+        f"{len(returns)} episodes on seeds that chose nothing: "
+        f"worst {worst}, median {median}, best {best}."
+    )
+    if result.target is not None:
+        text += f" {(returns >= result.target).sum()} reach the target."
+    if cut := sum(episode.length >= task.episode_limit for episode in result.final_episodes):
+        whose = "the cap that Gumption set" if task.capped else "the time limit"
+        text += f" {cut} ran to {whose}, {task.episode_limit:,} steps."
+    return text
+
+
+def _draw_curve(result: TrainResult, axes: "Axes") -> None:
+    if episodes := result.history.episodes:
+        steps, returns = np.array([(e.steps, e.total_reward) for e in episodes]).T
+        window, shown = max(_WINDOW, len(steps) // 100), _thinned(len(steps))
+        axes.plot(steps[shown], returns[shown], ".", color=BLUE, alpha=0.25, label="Episode")
+        means = trailing_mean(returns, window)[shown]
+        axes.plot(steps[shown], means, color=BLUE, label=f"Mean of last {window:,}")
+    checks = np.array([(check.steps, check.mean) for check in result.history.checks])
+    axes.plot(*checks.T, "o-", color=ORANGE, markersize=4, linewidth=1, label="Validation")
+    if result.target is not None:
+        axes.axhline(result.target, color=GREEN, linestyle="--", label="Target")
+    _count_steps(axes)
+
+
+def _draw_spread(result: TrainResult, axes: "Axes") -> None:
+    returns = [episode.total_reward for episode in result.final_episodes]
+    room = 0.0 if np.ptp(returns) > 1e-6 * abs(returns[0]) else max(abs(returns[0]) / 20, 1e-3)
+    counts, edges = np.histogram(returns, 25, (min(returns) - room, max(returns) + room))
+    axes.stairs(counts, edges, fill=True, color=BLUE, alpha=0.75)
+    axes.axvspan(result.score.low, result.score.high, color=ORANGE, alpha=0.2, label="95% interval")
+    axes.axvline(result.score.mean, color=ORANGE, label="Mean")
+    if result.target is not None:
+        axes.axvline(result.target, color=GREEN, linestyle="--", label="Target")
+    axes.locator_params(axis="y", integer=True)
+
+
+def _draw_losses(measures: Sequence[dict[str, float]], axes: "Axes") -> None:
+    shown = _thinned(len(measures))
+    steps = [row["steps"] for row in measures[shown]]
+    names = sorted((name for name in measures[0] if name.endswith("_loss")), reverse=True)
+    # A second loss has units of its own, so it gets the right-hand axis.
+    for name, colour in zip(names, (BLUE, GREY), strict=False):
+        side = axes if name == names[0] else axes.twinx()
+        values = trailing_mean([row[name] for row in measures], shown.step)[shown]
+        side.plot(steps, values, color=colour, linewidth=1.2)
+        side.set_ylabel(name.replace("_", " ").capitalize(), color=colour)
+        if side is not axes:
+            side.grid(visible=False)
+            side.spines.right.set_visible(True)
+            axes.set_position((0.125, 0.15, 0.765, 0.74))
+    _count_steps(axes)
+
+
+def _thinned(count: int) -> slice:
+    return slice(None, None, -(-count // _MOST_POINTS))
+
+
+def _count_steps(axes: "Axes") -> None:
+    axes.set_xlim(left=0)
+    axes.locator_params(axis="x", nbins=6)
+    axes.xaxis.set_major_formatter("{x:,.0f}")

@@ -1,0 +1,97 @@
+"""What training gives back."""
+
+import html
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from gumption.core.statistics import Score
+from gumption.rl.agent import Agent
+from gumption.rl.collector import TrainingEpisode
+from gumption.rl.episodes import Episode
+from gumption.rl.goal import Status
+from gumption.rl.validation import Check
+
+
+@dataclass(frozen=True)
+class History:
+    episodes: Sequence[TrainingEpisode]
+    checks: Sequence[Check]
+    measures: Sequence[dict[str, float]]
+    """The learner's figures, such as its losses, for each round."""
+
+
+@dataclass(frozen=True)
+class TrainResult:
+    env: str
+    algo: str
+    status: Status
+    target: float | None
+    score: Score
+    steps: int
+    train_seconds: float
+    run: Path
+    report: Path | None
+    agent: Agent = field(repr=False)
+    history: History = field(repr=False)
+    final_episodes: Sequence[Episode] = field(repr=False)
+
+    @property
+    def solved(self) -> bool:
+        """Whether the final score meets the target."""
+        return self.target is not None and self.score.mean >= self.target
+
+    @property
+    def episodes(self) -> int:
+        return len(self.history.episodes)
+
+    @property
+    def verdict(self) -> str:
+        """The answer, in three sentences or fewer."""
+        score = f"The agent scores {self.score} on {len(self.final_episodes)} fresh episodes"
+        if self.target is None:
+            outcome = f"{score}."
+        elif self.solved:
+            outcome = f"Solved. {score}; the target is {self.target:g}."
+        else:
+            outcome = f"Not solved. {score}; the target is {self.target:g}."
+        ending = {
+            "solved": "until validation cleared the target",
+            "budget": "until the budget ended",
+            "plateau": "until it stopped improving",
+            "interrupted": "until it was interrupted",
+        }[self.status]
+        effort = f"{self.train_seconds:.1f} s, {self.steps:,} steps and {self.episodes:,} episodes"
+        return f"{outcome} {self.algo.upper()} trained for {effort}, {ending}."
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "status": self.status,
+            "solved": self.solved,
+            "env": self.env,
+            "algo": self.algo,
+            "steps": self.steps,
+            "episodes": self.episodes,
+            "train_seconds": self.train_seconds,
+            "score": asdict(self.score),
+            "target": self.target,
+            "run": str(self.run),
+        }
+
+    def __str__(self) -> str:
+        lines = [self.verdict, f"Run:    {self.run}"]
+        if self.report:
+            lines.append(f"Report: {self.report}")
+        if self.status == "interrupted":
+            lines.append(
+                "The best agent so far is saved for `gumption evaluate` and `gumption watch`. "
+                "To train further, repeat the command: the same seed takes the same path."
+            )
+        return "\n".join(lines)
+
+    def _repr_html_(self) -> str:
+        if self.report is None or not self.report.is_file():
+            return f"<p>{html.escape(self.verdict)}</p>"
+        page = html.escape(self.report.read_text(encoding="utf-8"))
+        return f'<iframe sandbox srcdoc="{page}" style="width:100%;height:44em;border:0"></iframe>'

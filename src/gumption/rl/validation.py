@@ -1,0 +1,127 @@
+"""Greedy episodes during training: they pick the best policy, and say when to stop."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gumption.core.statistics import repeat_error
+from gumption.rl.agent import Agent
+from gumption.rl.episodes import SCORING_EPISODES, Episode
+from gumption.rl.seeds import EpisodeSeeds
+
+_MARGIN = 2.0  # Standard errors by which a policy must clear the target.
+_PROOF_SIZES = (40, 60, 100)
+_SHORTLIST = 3
+_FIRST_CHECK = 2000
+_LEAST_PATIENCE = 30_000
+
+
+class Check(NamedTuple):
+    steps: int
+    seconds: float
+    mean: float
+    episodes: int
+
+
+class _Candidate(NamedTuple):
+    mean: float
+    steps: int
+    agent: Agent
+
+
+class Validator:
+    """With a target, checks are frequent and give up early. Without, they share their seeds.
+
+    Fresh seeds keep a target honest however often it is tried. Shared seeds take the luck of
+    the start out of a comparison between policies.
+    """
+
+    def __init__(
+        self,
+        play: Callable[[Agent, Sequence[int]], list[Episode]],
+        seeds: EpisodeSeeds,
+        episode_limit: int,
+        target: float | None,
+    ) -> None:
+        self.checks: list[Check] = []
+        self.solved = False
+        self.next_check = _FIRST_CHECK
+        self._play, self._seeds, self._target = play, seeds, target
+        self._limit = episode_limit
+        self._shared_seeds = seeds.take(np.clip(10_000 // episode_limit, 6, 50))
+        self._shortlist: list[_Candidate] = []
+        self._last_gain = Check(0, 0.0, -np.inf, 0)
+        self._length = 1.0
+
+    @property
+    def best(self) -> Agent:
+        return self._shortlist[0].agent
+
+    def check(self, agent: Agent, steps: int, seconds: float) -> None:
+        if self._target is None:
+            episodes = self._play(agent, self._shared_seeds)
+        else:
+            episodes = self._try_target(agent, self._target, steps)
+        self._length = float(np.mean([episode.length for episode in episodes]))
+        check = Check(steps, seconds, float(_returns(episodes).mean()), len(episodes))
+        self.checks.append(check)
+        candidate = _Candidate(check.mean, steps, agent)
+        rivals = [] if self.solved else self._shortlist
+        self._shortlist = sorted([candidate, *rivals], key=_rank)[:_SHORTLIST]
+        self._note_gain(check)
+        if self._target is None:
+            # Validation takes a third as many steps as training, or fewer.
+            gap = max(steps / 20, min(steps, 3 * self._length * len(episodes)))
+        else:
+            gap = max(steps / 12, 2 * self._length)
+        self.next_check = steps + round(gap)
+
+    def stalled(self, steps: int) -> bool:
+        """Whether the latter half of training has brought no real gain."""
+        patience = max(_LEAST_PATIENCE, 50 * self._limit)
+        if len({check.mean for check in self.checks}) == 1:
+            patience *= 4  # Nothing has made any difference yet, as when rewards are rare.
+        return steps - self._last_gain.steps >= max(patience, self._last_gain.steps)
+
+    def play_off(self, latest: Agent, steps: int, seconds: float) -> None:
+        """The shortlist was picked partly by luck, so it and `latest` meet on fresh seeds."""
+        rivals = [rival for rival in self._shortlist if rival.steps < steps]
+        entrants = [(steps, latest), *((rival.steps, rival.agent) for rival in rivals)]
+        count = np.clip(round(steps / (len(entrants) * self._length)), 4, 40)
+        seeds = self._seeds.take(count)
+        results = [
+            _Candidate(float(_returns(self._play(agent, seeds)).mean()), age, agent)
+            for age, agent in entrants
+        ]
+        if len(rivals) == len(self._shortlist):
+            self.checks.append(Check(steps, seconds, results[0].mean, len(seeds)))
+        self._shortlist = sorted(results, key=_rank)
+
+    def _try_target(self, agent: Agent, target: float, steps: int) -> list[Episode]:
+        """Play more only while the target looks within reach."""
+        first = int(np.clip(max(2000, steps // 25) // self._limit, 2, 10))
+        episodes: list[Episode] = []
+        for size in (first, first + 4, 20, *_PROOF_SIZES):
+            episodes += self._play(agent, self._seeds.take(size - len(episodes)))
+            returns = _returns(episodes)
+            lead = returns.mean() - target
+            margin = _MARGIN * repeat_error(returns, SCORING_EPISODES)
+            self.solved = size in _PROOF_SIZES and bool(lead >= margin)
+            if self.solved or lead < (margin / 2 if size >= 20 else 0):
+                break
+        return episodes
+
+    def _note_gain(self, check: Check) -> None:
+        climbed = check.mean - min(earlier.mean for earlier in self.checks)
+        if check.mean - self._last_gain.mean > 0.01 * climbed:
+            self._last_gain = check
+
+
+def _rank(candidate: _Candidate) -> tuple[float, int]:
+    """Best first. Of two that score the same, the later has learned more."""
+    return -candidate.mean, -candidate.steps
+
+
+def _returns(episodes: Sequence[Episode]) -> np.ndarray:
+    return np.array([episode.total_reward for episode in episodes])
