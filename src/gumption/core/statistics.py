@@ -47,4 +47,5 @@ def trailing_mean(samples: ArrayLike, window: int) -> NDArray[np.float64]:
     """At each position, the mean of the last `window` samples, or of all so far if fewer."""
     totals = np.cumsum(np.asarray(samples, dtype=float))
     totals[window:] -= totals[:-window].copy()
-    return totals / np.minimum(np.arange(1, len(totals) + 1), window)
+    totals /= np.minimum(np.arange(1, len(totals) + 1), window)
+    return totals

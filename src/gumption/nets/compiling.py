@@ -14,7 +14,7 @@ def cache_folder() -> Path:
 
 def use_persistent_cache() -> None:
     """A cache that the program has already chosen is kept."""
-    if jax.config.jax_compilation_cache_dir is None:
+    if jax.config.values["jax_compilation_cache_dir"] is None:
         with suppress(OSError):
             cache_folder().mkdir(parents=True, exist_ok=True)
             jax.config.update("jax_compilation_cache_dir", str(cache_folder()))

@@ -1,5 +1,6 @@
 """A trained agent: raw observation in, action out."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -48,7 +49,7 @@ class Agent:
         return f"Agent({self.observation_space} -> {self.action_space})"
 
     @cached_property
-    def _decode(self) -> Any:
+    def _decode(self) -> Callable[[NDArray[Any]], list[Any]]:
         return action_decoder(self.action_space)
 
     def _choose(self, inputs: Floats) -> NDArray[Any]:

@@ -42,7 +42,7 @@ def record(
     quieten_pygame()
     rate = frame_rate(task)
     stride = max(math.ceil(episode.length / most_frames), math.ceil(rate / _MOST_FRAMES_A_SECOND))
-    frames = []
+    frames: list[Image.Image] = []
 
     def draw(env: CheckedEnv, step: int) -> None:
         # Counted from the end, so that the outcome is in the picture.

@@ -40,6 +40,7 @@ class TrainingEpisode(NamedTuple):
     total_reward: float
     length: int
     terminated: bool
+    env: int
 
 
 class Collector:
@@ -84,7 +85,9 @@ class Collector:
         ended = terminated or truncated
         if ended:
             self.episodes.append(
-                TrainingEpisode(self.steps, self._totals[index], self._lengths[index], terminated)
+                TrainingEpisode(
+                    self.steps, self._totals[index], self._lengths[index], terminated, index
+                )
             )
             self._totals[index], self._lengths[index] = 0.0, 0
             self._current[index] = self._envs[index].reset()

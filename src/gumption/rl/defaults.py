@@ -6,11 +6,10 @@ from itertools import pairwise
 
 from gumption.core.errors import InputError
 from gumption.core.settings import override
-from gumption.rl.algorithms.interface import Algorithm, SharedSettings
-from gumption.rl.spaces import action_size, observation_size
+from gumption.rl.algorithms.interface import Algorithm, SharedSettings, TaskSize
+from gumption.rl.spaces import action_size, measured_features, observation_size
 from gumption.rl.task import Task
 
-_SMALL_TASK = 16  # Inputs and actions together.
 _DEFAULT_REPLAY_BYTES = 256e6
 
 
@@ -20,8 +19,8 @@ def settings_for(task: Task, algorithm: Algorithm, changes: Mapping[str, object]
     settings: SharedSettings = algorithm.Settings()
     fitting = int(_DEFAULT_REPLAY_BYTES / transition_bytes)
     settings = replace(settings, buffer_size=min(settings.buffer_size, fitting))
-    if inputs + actions > _SMALL_TASK:
-        settings = replace(settings, hidden=(128, 128), learning_rate=settings.learning_rate / 3)
+    measurements = int(measured_features(task.observation_space).sum())
+    settings = settings.scaled_to(TaskSize(measurements, inputs - measurements, actions))
     settings = override(settings, changes, "setting")
 
     widths = [inputs + actions, *settings.hidden]

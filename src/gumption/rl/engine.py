@@ -13,7 +13,7 @@ from gumption.rl.collector import Choice, Collector
 from gumption.rl.learner import Learner
 from gumption.rl.normaliser import Normaliser, ObservationStatistics, RewardStatistics
 from gumption.rl.replay import Priorities, Replay, Sample
-from gumption.rl.scouts import Scouts, has_no_lead
+from gumption.rl.scouts import Scouts
 from gumption.rl.seeds import EpisodeSeeds, Purpose, generator
 from gumption.rl.spaces import Floats, action_size, measured_features
 from gumption.rl.task import Task
@@ -28,12 +28,13 @@ class Engine:
         measured = measured_features(task.observation_space)
         inputs, actions = len(measured), action_size(task.action_space)
         state = algorithm.initial_state(settings, inputs, actions, self._random)
-        self._learner = Learner(algorithm, settings, state)
-        self._averaged = self._learner.networks
+        self.learner = Learner(algorithm, settings, state)
+        self._averaged = self.learner.networks
         self._replay = _replay(settings)
         self._sample: Sample | None = None
-        self._scouts = Scouts(task, settings.envs, self._random)
-        self._scouting = 0
+        self._scouts = Scouts(
+            task, settings.envs, int(settings.scouts * settings.envs), self._random
+        )
         self._observations = ObservationStatistics(measured)
         self._rewards = RewardStatistics(settings.envs, settings.gamma)
         self._normaliser = Normaliser(np.zeros(inputs, np.float32), np.ones(inputs, np.float32))
@@ -73,11 +74,10 @@ class Engine:
         noise_shape = action.shape if action.dtype.kind == "f" else (len(action), 0)
         noise = self._random.standard_normal(noise_shape, np.float32)
         batch = Batch(sample.transitions, sample.weight, noise)
-        self._learner.begin(batch, self._normaliser, self._reward_scale, self.collector.steps)
+        self.learner.begin(batch, self._normaliser, self._reward_scale, self.collector.steps)
 
     def _collect(self, ticks: int) -> None:
-        lost = has_no_lead(self.collector.episodes)
-        self._scouting = round(self._settings.scouts * self._settings.envs) if lost else 0
+        self._scouts.review(self.collector.episodes)
         rollout = self.collector.collect(self._act, ticks)
         self._replay.add(rollout)
         self._observations.add(rollout.observation)
@@ -87,19 +87,19 @@ class Engine:
         if not self.measures:
             count = len(observations)
             return Choice(self._scouts.random_actions(count), np.zeros(count, bool))
-        inputs, actor = self._normaliser.apply(observations), self._learner.networks.actor
+        inputs, actor = self._normaliser.apply(observations), self.learner.networks.actor
         steps = self.collector.steps
         choice = self._algorithm.act(self._settings, actor, inputs, steps, self._random)
-        return self._scouts.take_over(choice, self._scouting) if self._scouting else choice
+        return self._scouts.take_over(choice)
 
     def _finish_learning(self, sample: Sample) -> None:
-        feedback = self._learner.finish()
+        feedback = self.learner.finish()
         if self._replay.priorities:
             self._replay.priorities.update(sample.slots, feedback.errors)
         figures = {name: float(value) for name, value in feedback.measures.items()}
         self.measures.append({"steps": self.collector.steps, **figures})
         share = 1 / max(1, _AVERAGED_SHARE * len(self.measures))
-        pairs = zip(self._averaged, self._learner.networks, strict=True)
+        pairs = zip(self._averaged, self.learner.networks, strict=True)
         self._averaged = Networks(*(blend(old, new, share) for old, new in pairs))
 
 

@@ -34,7 +34,8 @@ class Evaluation:
         text = f"{self.env}: {self.score} over {len(self.returns):,} episodes"
         if self.threshold is None:
             return f"{text}."
-        return f"{text}, which {'meets' if self.solved else 'misses'} the threshold of {self.threshold:g}."
+        verb = "meets" if self.solved else "misses"
+        return f"{text}, which {verb} the threshold of {self.threshold:g}."
 
 
 def evaluate(

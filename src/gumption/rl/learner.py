@@ -21,20 +21,21 @@ class Learner:
         use_persistent_cache()
         self._algorithm = algorithm
         # Networks this small learn faster on the CPU than on an accelerator.
-        self._state = jax.device_put(state, jax.devices("cpu")[0])
+        self.state = jax.device_put(state, jax.devices("cpu")[0])
         self.networks: Networks = algorithm.networks(state)
         floats = {k: v for k, v in vars(settings).items() if isinstance(v, float)}
         self._floats = np.array(list(floats.values()), np.float32)
         self._names = tuple(floats)
-        self._fixed = dataclasses.replace(settings, **dict.fromkeys(floats, 0.0))
+        blanks: dict[str, Any] = dict.fromkeys(floats, 0.0)
+        self._fixed = dataclasses.replace(settings, **blanks)
 
     def begin(self, batch: Batch, normaliser: Normaliser, reward_scale: float, steps: int) -> None:
-        self._state, self._feedback = _update(
+        self.state, self._feedback = _update(
             self._algorithm,
             self._fixed,
             self._names,
             self._floats,
-            self._state,
+            self.state,
             batch,
             normaliser,
             np.float32(reward_scale),
@@ -42,8 +43,9 @@ class Learner:
         )
 
     def finish(self) -> Feedback:
-        networks = self._algorithm.networks(self._state)
-        self.networks, feedback = jax.tree.map(np.asarray, (networks, self._feedback))
+        networks = self._algorithm.networks(self.state)
+        self.networks = jax.tree.map(np.asarray, networks)
+        feedback: Feedback = jax.tree.map(np.asarray, self._feedback)
         if not np.isfinite(sum(feedback.measures.values())):
             raise GumptionError("Learning diverged. Try a lower --set learning_rate.")
         return feedback

@@ -24,10 +24,12 @@ class Normaliser(NamedTuple):
 
 
 class ObservationStatistics:
-    """Running moments of each feature. One-hot flags (`measured` is false) are left alone."""
+    """Running moments of each feature. One-hot flags (`measured` is false) get a fixed gain."""
 
     def __init__(self, measured: NDArray[np.bool_]) -> None:
         self._measured = measured
+        # The more categories there are, the less often each is seen and the more it must count.
+        self._flag_gain = np.clip(np.sqrt((~measured).sum() / 8), 1, _CLIP)
         self._count = 0
         self._mean, self._squares = np.zeros(len(measured)), np.zeros(len(measured))
         self._low, self._high = np.full(len(measured), np.inf), np.full(len(measured), -np.inf)
@@ -50,7 +52,7 @@ class ObservationStatistics:
         centre = np.where(self._measured, self._mean - kept, 0)
         peak = np.maximum(self._high - centre, centre - self._low)
         size = np.maximum(np.hypot(deviation, kept), peak / _RAREST_PEAK)
-        gain = np.where(self._measured, _ratio(np.ones_like(size), size), 1)
+        gain = np.where(self._measured, _ratio(np.ones_like(size), size), self._flag_gain)
         return Normaliser(centre.astype(np.float32), gain.astype(np.float32))
 
 
@@ -72,7 +74,7 @@ class RewardStatistics:
 
     def scale(self) -> float:
         """What to multiply rewards by. A rare reward is not blown up by its rarity."""
-        size = max((self._squares / self._count) ** 0.5, self._largest / 3)
+        size = max(float(self._squares / self._count) ** 0.5, self._largest / 3)
         return _TYPICAL_RETURN / size if size > 0 else 1.0
 
 

@@ -91,7 +91,7 @@ class Replay:
         if self._waiting is not None:
             rollout = Rollout(*map(np.concatenate, zip(self._waiting, rollout, strict=True)))
         ready = max(0, len(rollout.reward) - self._n + 1)
-        self._waiting = Rollout(*(part[ready:] for part in rollout))
+        self._waiting = Rollout._make(part[ready:] for part in rollout)
         if ready:
             self._store(n_step_transitions(rollout, self._n, self._gamma))
 

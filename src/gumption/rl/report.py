@@ -63,7 +63,7 @@ def _animation(task: Task, result: TrainResult) -> list[Section]:
     except EnvironmentFault as fault:
         return [Section("The agent at work", f"There is no animation. {fault}")]
     text = (
-        f"The start of the median final episode, played again: "
+        f"The median final episode, played again from its seed: "
         f"a return of {readable(played.total_reward)} in {played.length:,} steps."
     )
     return [Section("The agent at work", text, Animation("agent", gif))]

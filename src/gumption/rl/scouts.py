@@ -29,25 +29,37 @@ def has_no_lead(episodes: Sequence[TrainingEpisode]) -> bool:
 
 
 class Scouts:
-    def __init__(self, task: Task, envs: int, random: np.random.Generator) -> None:
-        self._random = random
+    """Takes over the first `count` of the environments while they are needed."""
+
+    def __init__(self, task: Task, envs: int, count: int, random: np.random.Generator) -> None:
+        self._random, self._count = random, count
         self._discrete = isinstance(task.action_space, Discrete)
         self._actions = action_size(task.action_space)
         self._longest_hold = int(np.clip(task.episode_limit // 5, 1, 50))
         self._held = self.random_actions(envs)
         self._remaining = np.zeros(envs, int)
+        self._out = False
 
     def random_actions(self, count: int) -> np.ndarray:
         if self._discrete:
             return self._random.integers(self._actions, size=count)
         return self._random.uniform(-1, 1, (count, self._actions)).astype(np.float32)
 
-    def take_over(self, choice: Choice, count: int) -> Choice:
-        """Replace the first `count` environments' actions."""
+    def review(self, episodes: Sequence[TrainingEpisode]) -> None:
+        """Scouts go out when there is no lead, and stay out until the policy has caught up."""
+        self._out = has_no_lead(episodes) or (self._out and self._ahead(episodes[-_RECENT:]))
+
+    def take_over(self, choice: Choice) -> Choice:
+        if not self._out:
+            return choice
         expired = np.flatnonzero(self._remaining <= 0)
         self._held[expired] = self.random_actions(len(expired))
         self._remaining[expired] = self._random.integers(self._longest_hold, size=len(expired)) + 1
         self._remaining -= 1
         action, explored = choice.action.copy(), choice.explored.copy()
-        action[:count], explored[:count] = self._held[:count], True
+        action[: self._count], explored[: self._count] = self._held[: self._count], True
         return Choice(action, explored)
+
+    def _ahead(self, recent: Sequence[TrainingEpisode]) -> bool:
+        best = max(recent, key=lambda episode: (episode.total_reward, episode.env))
+        return best.env < self._count

@@ -1,6 +1,5 @@
 """Between Gymnasium's spaces and the flat vectors that networks take and give."""
 
-import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -51,12 +50,16 @@ def action_size(space: Space) -> int:
 def observation_encoder(space: Space) -> Callable[[Any], Floats]:
     """A function from an observation to a new flat vector, with categories one-hot."""
     size = spaces.flatdim(space)
-    if isinstance(space, spaces.Box):
-        return lambda observation: np.array(observation, np.float32).reshape(size)
+    is_box = isinstance(space, spaces.Box)
 
     def encode(observation: Any) -> Floats:
-        _check_categories(space, observation)
-        return np.array(spaces.flatten(space, observation), np.float32).reshape(size)
+        if not is_box:
+            _check_categories(space, observation)
+            observation = spaces.flatten(space, observation)
+        vector = np.array(observation, np.float32).ravel()
+        if len(vector) != size:
+            raise ValueError(f"the observation has {len(vector)} numbers, but its space has {size}")
+        return vector
 
     return encode
 
@@ -71,7 +74,7 @@ def measured_features(space: Space) -> NDArray[np.bool_]:
 def action_decoder(space: Space) -> Callable[[NDArray[Any]], list[Any]]:
     """A function from a batch of indices, or of vectors in [-1, 1], to actions in `space`."""
     if isinstance(space, spaces.Discrete):
-        return lambda indices: (indices + space.start).tolist()
+        return partial(_offset, int(space.start))
     assert isinstance(space, spaces.Box)
     return partial(_stretch, space, space.low / 2 + space.high / 2, space.high / 2 - space.low / 2)
 
@@ -91,7 +94,7 @@ def describe(space: Space) -> dict[str, Any]:
                 "start": space.start.tolist(),
             }
         case spaces.MultiBinary():
-            return {"kind": "MultiBinary", "shape": space.shape}
+            return {"kind": "MultiBinary", "shape": np.asarray(space.n).tolist()}
         case spaces.Tuple() | spaces.Dict():
             kind = "Dict" if isinstance(space, spaces.Dict) else "Tuple"
             return {"kind": kind, "parts": [(key, describe(part)) for key, part in _parts(space)]}
@@ -109,7 +112,7 @@ def rebuild(description: dict[str, Any]) -> Space:
             return spaces.Discrete(n, start=start)
         case {"kind": "MultiDiscrete", "n": n, "start": start}:
             return spaces.MultiDiscrete(n, start=start)
-        case {"kind": "MultiBinary", "shape": shape} if math.prod(shape) <= MAX_OBSERVATION_SIZE:
+        case {"kind": "MultiBinary", "shape": shape} if np.prod(shape) <= MAX_OBSERVATION_SIZE:
             return spaces.MultiBinary(shape)
         case {"kind": "Tuple", "parts": parts}:
             return spaces.Tuple(rebuild(part) for _, part in parts)
@@ -118,7 +121,7 @@ def rebuild(description: dict[str, Any]) -> Space:
     raise ValueError("it describes no known space")
 
 
-def _parts(space: spaces.Dict | spaces.Tuple) -> list[tuple[Any, Space]]:
+def _parts(space: "spaces.Dict | spaces.Tuple[Any]") -> list[tuple[Any, Space]]:
     return list(space.spaces.items() if isinstance(space, spaces.Dict) else enumerate(space.spaces))
 
 
@@ -131,7 +134,13 @@ def _check_categories(space: Space, observation: Any) -> None:
         raise ValueError(f"{observation!r} is not in {space}")
 
 
-def _stretch(space: spaces.Box, centre: Floats, reach: Floats, units: Floats) -> list[Any]:
+def _offset(start: int, indices: NDArray[Any]) -> list[Any]:
+    return [start + index for index in indices.tolist()]
+
+
+def _stretch(
+    space: spaces.Box, centre: NDArray[Any], reach: NDArray[Any], units: Floats
+) -> list[Any]:
     actions = centre + reach * units.reshape(-1, *space.shape).astype(space.dtype, copy=False)
     # Rounding can land a hair outside the bounds.
     return list(np.minimum(np.maximum(actions, space.low), space.high))

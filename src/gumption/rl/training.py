@@ -75,7 +75,11 @@ def train(
         options = {"algo": name, "steps": steps, "seconds": seconds, "until": until}
         described = stored.describe_environment(env, env_args or {}) | options
         run = RunFolder.create(
-            out and Path(out), "train", task.name, seed, described | {"agent": asdict(chosen)}
+            Path(out) if out else None,
+            "train",
+            task.name,
+            seed,
+            described | {"agent": asdict(chosen)},
         )
         announce(_plan(task, name, chose=algo is None))
 

@@ -1,5 +1,6 @@
 """Greedy episodes during training: they pick the best policy, and say when to stop."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -49,10 +50,11 @@ class Validator:
         self.next_check = _FIRST_CHECK
         self._play, self._seeds, self._target = play, seeds, target
         self._limit = episode_limit
-        self._shared_seeds = seeds.take(np.clip(10_000 // episode_limit, 6, 50))
+        self._shared_seeds = seeds.take(int(np.clip(10_000 // episode_limit, 6, 50)))
         self._shortlist: list[_Candidate] = []
         self._last_gain = Check(0, 0.0, -np.inf, 0)
         self._length = 1.0
+        self._recent: deque[float] = deque(maxlen=SCORING_EPISODES)
 
     @property
     def best(self) -> Agent:
@@ -89,12 +91,12 @@ class Validator:
         rivals = [rival for rival in self._shortlist if rival.steps < steps]
         entrants = [(steps, latest), *((rival.steps, rival.agent) for rival in rivals)]
         count = np.clip(round(steps / (len(entrants) * self._length)), 4, 40)
-        seeds = self._seeds.take(count)
+        seeds = self._seeds.take(int(count))
         results = [
             _Candidate(float(_returns(self._play(agent, seeds)).mean()), age, agent)
             for age, agent in entrants
         ]
-        if len(rivals) == len(self._shortlist):
+        if not self.checks or self.checks[-1].steps < steps:
             self.checks.append(Check(steps, seconds, results[0].mean, len(seeds)))
         self._shortlist = sorted(results, key=_rank)
 
@@ -103,12 +105,15 @@ class Validator:
         first = int(np.clip(max(2000, steps // 25) // self._limit, 2, 10))
         episodes: list[Episode] = []
         for size in (first, first + 4, 20, *_PROOF_SIZES):
-            episodes += self._play(agent, self._seeds.take(size - len(episodes)))
+            played = self._play(agent, self._seeds.take(size - len(episodes)))
+            episodes += played
+            self._recent.extend(_returns(played))
             returns = _returns(episodes)
-            lead = returns.mean() - target
-            margin = _MARGIN * repeat_error(returns, SCORING_EPISODES)
-            self.solved = size in _PROOF_SIZES and bool(lead >= margin)
-            if self.solved or lead < (margin / 2 if size >= 20 else 0):
+            # A short sample can miss rare disasters, and then looks both good and steady.
+            # So it must pass with the worst recent episode counted in.
+            doubted = np.append(returns, min(self._recent))
+            self.solved = size in _PROOF_SIZES and _clears(doubted, target, _MARGIN)
+            if self.solved or not _clears(returns, target, _MARGIN / 2 if size >= 20 else 0):
                 break
         return episodes
 
@@ -116,6 +121,10 @@ class Validator:
         climbed = check.mean - min(earlier.mean for earlier in self.checks)
         if check.mean - self._last_gain.mean > 0.01 * climbed:
             self._last_gain = check
+
+
+def _clears(returns: np.ndarray, target: float, errors: float) -> bool:
+    return bool(returns.mean() - target >= errors * repeat_error(returns, SCORING_EPISODES))
 
 
 def _rank(candidate: _Candidate) -> tuple[float, int]:

@@ -1,7 +1,7 @@
 """Deep Q-learning, with double targets and a dueling head (Mnih 2015; van Hasselt, Wang 2016)."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import jax
 import jax.numpy as jnp
@@ -11,7 +11,14 @@ import optax
 from gumption.core.settings import Count, Fraction, Natural, NonNegative, Positive
 from gumption.nets.mlp import MLP, Array, Layer, blend, forward, initialise, scale_output
 from gumption.nets.optimiser import Moments, descend, initial_moments
-from gumption.rl.algorithms.interface import Batch, Feedback, Networks, SharedSettings, Share
+from gumption.rl.algorithms.interface import (
+    Batch,
+    Feedback,
+    Networks,
+    Share,
+    SharedSettings,
+    TaskSize,
+)
 from gumption.rl.collector import Choice
 from gumption.rl.spaces import Floats
 
@@ -30,6 +37,15 @@ class Settings(SharedSettings):
     epsilon_start: Fraction = 1.0
     epsilon_end: Fraction = 0.1
     epsilon_steps: Positive = 5000.0
+
+    def scaled_to(self, size: TaskSize) -> Self:
+        settings = super().scaled_to(size)
+        if size.measurements:
+            return settings
+        # Little carries over between categories: each must be tried, and then remembered.
+        exploring = max(self.epsilon_steps, 20.0 * size.flags * size.actions)
+        rate = self.learning_rate / 3
+        return replace(settings, epsilon_steps=exploring, learning_rate=rate, recency=0.0, n_step=2)
 
 
 class State(NamedTuple):

@@ -1,7 +1,7 @@
 """What the engine asks of an algorithm, and the settings that all of them share."""
 
-from dataclasses import dataclass
-from typing import Annotated, Any, NamedTuple, Protocol
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, NamedTuple, Protocol, Self
 
 import numpy as np
 from annotated_types import Interval, Len
@@ -14,6 +14,16 @@ from gumption.rl.spaces import Floats
 
 Width = Annotated[int, Interval(ge=2, le=4096)]
 Share = Annotated[float, Interval(gt=0, le=1)]
+
+
+_SMALL_TASK = 16
+
+
+class TaskSize(NamedTuple):
+    measurements: int
+    flags: int
+    """Inputs that stand for a category."""
+    actions: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +54,12 @@ class SharedSettings:
     normalise: bool = True
     scouts: Fraction = 0.5
     memory_limit_gb: Positive = 4.0
+
+    def scaled_to(self, size: TaskSize) -> Self:
+        """These settings, adapted by rules that look only at the spaces."""
+        if size.measurements + size.actions <= _SMALL_TASK:
+            return self
+        return replace(self, hidden=(128, 128), learning_rate=self.learning_rate / 3)
 
     def decay(self, steps: Array) -> Array:
         """Falls from one: a half after `half_life` steps, a third after twice as many.

@@ -13,7 +13,7 @@ from gumption.core.errors import InputError
 from gumption.core.settings import Count, NonNegative, Positive
 from gumption.nets.mlp import MLP, Array, Layer, blend, forward, initialise, scale_output
 from gumption.nets.optimiser import Moments, descend, initial_moments
-from gumption.rl.algorithms.interface import Batch, Feedback, Networks, SharedSettings, Share
+from gumption.rl.algorithms.interface import Batch, Feedback, Networks, Share, SharedSettings
 from gumption.rl.collector import Choice
 from gumption.rl.spaces import Floats
 

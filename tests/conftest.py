@@ -1,0 +1,26 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", max_examples=50, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache_and_no_screen(tmp_path_factory):
+    os.environ.setdefault("GUMPTION_CACHE", str(tmp_path_factory.mktemp("cache")))
+    os.environ["SDL_VIDEODRIVER"] = "dummy"
+
+
+@pytest.fixture(autouse=True)
+def _own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def cartpole(tmp_path_factory, _own_cache_and_no_screen):
+    """A finished run. Tests that change it work on a copy."""
+    from gumption import train
+
+    return train("CartPole-v1", out=tmp_path_factory.mktemp("cartpole"), workers=1)
