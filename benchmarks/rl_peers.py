@@ -61,25 +61,52 @@ PUBLISHED: dict[str, dict[str, Any]] = {
     },
 }
 
+# Gumption's defaults, as far as each peer has a switch for them.
 _MATCHED_SHARED: dict[str, Any] = {
     "envs": 16,
     "steps": 1_000_000,
-    "reward_scale": 0.1,
-    "learning_rate": 2e-3,
-    "batch_size": 128,
-    "buffer_size": 200_000,
-    "learning_starts": 1_000,
-    "gamma": 0.995,
-    "n_steps": 8,
-    "tau": 0.02,
+    "reward_scale": 0.2,
+    "batch_size": 64,
+    "buffer_size": 500_000,
+    "learning_starts": 1024,
+    "gamma": 0.99,
+    "n_steps": 6,
     "train_freq": 16,
-    "gradient_steps": 64,
-    "policy_kwargs": {"net_arch": [64, 64]},
 }
 MATCHED: dict[str, dict[str, Any]] = {
     "dqn": _MATCHED_SHARED
-    | {"target_update_interval": 4, "exploration_fraction": 0.01, "exploration_final_eps": 0.05},
-    "sac": _MATCHED_SHARED,
+    | {
+        "learning_rate": float(os.environ.get("LR", 6e-3)),
+        "gradient_steps": 128,
+        "tau": 1.0,  # It cannot update its target between the steps of one block.
+        "target_update_interval": 256,
+        "exploration_fraction": 0.005,
+        "exploration_final_eps": 0.1,
+        "policy_kwargs": {"net_arch": [64, 64]},
+    },
+    "sac": _MATCHED_SHARED
+    | {
+        "learning_rate": float(os.environ.get("LR", 8e-3)),
+        "gradient_steps": 64,
+        "tau": 0.07,
+        "policy_delay": 4,
+        "ent_coef": "auto_0.03",
+        "target_entropy": 0.0,
+        "policy_kwargs": {"net_arch": [64, 64], "layer_norm": True},
+    },
+}
+MATCHED_RLTOOLS = {
+    "ACTOR_BATCH_SIZE": 64,
+    "CRITIC_BATCH_SIZE": 64,
+    "CRITIC_TRAINING_INTERVAL": 4,
+    "ACTOR_TRAINING_INTERVAL": 16,
+    "CRITIC_TARGET_UPDATE_INTERVAL": 4,
+    "CRITIC_POLYAK": 0.93,
+    "N_WARMUP_STEPS": 1024,
+    "OPTIMIZER_ALPHA": float(os.environ.get("LR", 8e-3)),
+    "OPTIMIZER_BETA_2": 0.99,
+    "ALPHA": 0.03,
+    "TARGET_ENTROPY": 0,
 }
 
 
@@ -165,26 +192,16 @@ def run_rltools(matched: bool, env_id: str, seed: int, referee: Referee) -> None
     def make() -> gym.Env:
         env = gym.make(env_id)
         env.reset(seed=seed)
-        return gym.wrappers.TransformReward(env, lambda r: 0.1 * r) if matched else env
+        scale = _MATCHED_SHARED["reward_scale"]
+        return gym.wrappers.TransformReward(env, lambda r: scale * r) if matched else env
 
-    settings = {
-        "GAMMA": 0.995,
-        "ACTOR_BATCH_SIZE": 128,
-        "CRITIC_BATCH_SIZE": 128,
-        "CRITIC_TRAINING_INTERVAL": 4,
-        "ACTOR_TRAINING_INTERVAL": 4,
-        "CRITIC_TARGET_UPDATE_INTERVAL": 4,
-        "CRITIC_POLYAK": 0.98,
-        "OPTIMIZER_ALPHA": 2e-3,
-        "ALPHA": 0.05,
-    }
     state = SAC(
         make,
         interface_name="matched" if matched else "defaults",
         STEP_LIMIT=1_000_000,
         enable_evaluation=False,
         force_blas=True,
-        **(settings if matched else {}),
+        **(MATCHED_RLTOOLS if matched else {}),
     ).State(seed)
 
     def act(observations: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Greedy episodes during training: they pick the best policy, and say when to stop."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -54,6 +55,7 @@ class Validator:
         self._shortlist: list[_Candidate] = []
         self._last_gain = Check(0, 0.0, -np.inf, 0)
         self._length = 1.0
+        self._attempts = 1
         self._recent: deque[float] = deque(maxlen=SCORING_EPISODES)
 
     @property
@@ -103,6 +105,8 @@ class Validator:
     def _try_target(self, agent: Agent, target: float, steps: int) -> list[Episode]:
         """Play more only while the target looks within reach."""
         first = int(np.clip(max(2000, steps // 25) // self._limit, 2, 10))
+        # Each near miss was another chance to pass by luck, so it raises the bar a little.
+        margin = math.sqrt(_MARGIN**2 + math.log(self._attempts))
         episodes: list[Episode] = []
         for size in (first, first + 4, 20, *_PROOF_SIZES):
             played = self._play(agent, self._seeds.take(size - len(episodes)))
@@ -112,9 +116,10 @@ class Validator:
             # A short sample can miss rare disasters, and then looks both good and steady.
             # So it must pass with the worst recent episode counted in.
             doubted = np.append(returns, min(self._recent))
-            self.solved = size in _PROOF_SIZES and _clears(doubted, target, _MARGIN)
-            if self.solved or not _clears(returns, target, _MARGIN / 2 if size >= 20 else 0):
+            self.solved = size in _PROOF_SIZES and _clears(doubted, target, margin)
+            if self.solved or not _clears(returns, target, margin / 2 if size >= 20 else 0):
                 break
+        self._attempts += len(episodes) >= _PROOF_SIZES[0]
         return episodes
 
     def _note_gain(self, check: Check) -> None:
