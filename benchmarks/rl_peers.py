@@ -76,7 +76,7 @@ _MATCHED_SHARED: dict[str, Any] = {
 MATCHED: dict[str, dict[str, Any]] = {
     "dqn": _MATCHED_SHARED
     | {
-        "learning_rate": float(os.environ.get("LR", 6e-3)),
+        "learning_rate": 2e-3,  # Ours, 5e-3, is slower without normalised layers.
         "gradient_steps": 128,
         "tau": 1.0,  # It cannot update its target between the steps of one block.
         "target_update_interval": 256,
@@ -86,7 +86,7 @@ MATCHED: dict[str, dict[str, Any]] = {
     },
     "sac": _MATCHED_SHARED
     | {
-        "learning_rate": float(os.environ.get("LR", 8e-3)),
+        "learning_rate": 8e-3,
         "gradient_steps": 64,
         "tau": 0.07,
         "policy_delay": 4,
@@ -103,7 +103,7 @@ MATCHED_RLTOOLS = {
     "CRITIC_TARGET_UPDATE_INTERVAL": 4,
     "CRITIC_POLYAK": 0.93,
     "N_WARMUP_STEPS": 1024,
-    "OPTIMIZER_ALPHA": float(os.environ.get("LR", 8e-3)),
+    "OPTIMIZER_ALPHA": 8e-3,
     "OPTIMIZER_BETA_2": 0.99,
     "ALPHA": 0.03,
     "TARGET_ENTROPY": 0,

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gumption.nets.mlp import Layer, forward, initialise
-from gumption.nets.optimiser import descend, initial_moments
+from gumption.nets.optimiser import Step, descend, initial_moments
 
 
 def test_a_worked_forward_pass():
@@ -23,14 +23,16 @@ def test_numpy_and_jax_agree_and_rows_are_independent(seed):
     assert np.asarray(jax.jit(forward)(layers, rows)) == pytest.approx(alone, abs=1e-5)
 
 
-def test_descent_is_clipped_adam():
+def test_descent_is_clipped_adamw():
     ours = theirs = {"a": np.float32([1, 2]), "b": np.float32([[3]])}
-    oracle = optax.chain(optax.clip_by_global_norm(1.0), optax.adam(0.1, b2=0.99))
+    oracle = optax.chain(
+        optax.clip_by_global_norm(1.0), optax.adamw(0.1, b2=0.99, weight_decay=0.5)
+    )
     moments, state = initial_moments(ours), oracle.init(theirs)
     for size in (0.1, 50.0, -0.3):
         gradient = {"a": np.float32([size, 0.2]), "b": np.float32([[-size]])}
-        ours, moments = descend(ours, gradient, moments, 0.1, 1.0)
-        updates, state = oracle.update(gradient, state)
+        ours, moments = descend(ours, gradient, moments, Step(0.1, 1.0, 0.5))
+        updates, state = oracle.update(gradient, state, theirs)
         theirs = optax.apply_updates(theirs, updates)
     for name in ours:
         np.testing.assert_allclose(ours[name], theirs[name], rtol=1e-5)

@@ -20,6 +20,11 @@ def test_one_network_chooses_and_the_other_values():
     assert targets.tolist() == [1 + 0.5 * 10, 2]
 
 
+def test_regret_is_the_shortfall_from_the_best_action_up_to_one():
+    values = np.array([[1.0, 1.25], [3, 2], [0, 9]])
+    assert dqn.regret(values, np.array([[1, 0]] * 3)).tolist() == [0.25, 0, 1]
+
+
 def test_epsilon_falls_in_a_line_and_then_with_the_decay():
     settings = dqn.Settings(epsilon_end=0.2, epsilon_steps=100.0, half_life=1e9)
     values = [dqn.epsilon(settings, steps) for steps in (0, 50, 100, 10**9)]

@@ -26,7 +26,7 @@ def sources():
 @pytest.mark.parametrize("source", list(sources()))
 def test_no_transition_spans_a_reset_even_after_the_ring_wraps(source):
     collector = Collector(open_task(source), seeds=[0, 1])
-    replay = Replay(capacity=7, n=1, gamma=0.9, recency=0, priorities=None)
+    replay = Replay(capacity=7, n=1, gamma=0.9, priorities=None)
     for _ in range(10):
         replay.add(collector.collect(do_nothing, ticks=4))
     drawn = replay.sample((500,), np.random.default_rng(0)).transitions
@@ -65,7 +65,7 @@ def test_n_step_returns_match_the_definition_however_steps_arrive(steps, n, chun
         terminated=ending == "terminated",
         ended=ending != "",
     )
-    replay = Replay(capacity=100, n=n, gamma=0.5, recency=0, priorities=None)
+    replay = Replay(capacity=100, n=n, gamma=0.5, priorities=None)
     for start in range(0, len(steps), chunk):
         replay.add(Rollout(*(part[start : start + chunk] for part in whole)))
     assert len(replay) == len(steps) - n + 1
@@ -76,9 +76,9 @@ def test_n_step_returns_match_the_definition_however_steps_arrive(steps, n, chun
 
 
 def test_recency_favours_the_newest():
-    replay = Replay(capacity=1000, n=1, gamma=1, recency=1, priorities=None)
+    replay = Replay(capacity=1000, n=1, gamma=1, priorities=None)
     replay.add(Collector(open_task(Counter), seeds=[0]).collect(do_nothing, ticks=1000))
-    slots = replay.sample((20_000,), np.random.default_rng(0)).slots
+    slots = replay.sample((20_000,), np.random.default_rng(0), recency=1).slots
     # An age is the square of a uniform number, so half fall in the newest quarter.
     assert (slots >= 750).mean() == pytest.approx(0.5, abs=0.02)
 

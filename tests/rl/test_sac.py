@@ -22,7 +22,9 @@ def test_the_target_takes_the_lower_twin():
 
 
 def test_the_temperature_steers_the_entropy_to_its_target():
-    result = train(Aim(ACTIONS["sac"]), steps=20_000, target_entropy=-1.5, report=False)
+    result = train(
+        Aim(ACTIONS["sac"]), steps=20_000, entropy_start=-1.5, entropy_end=-1.5, report=False
+    )
     entropies = [row["entropy"] for row in result.history.measures[-10:]]
     assert np.mean(entropies) == pytest.approx(-1.5, abs=0.2)
 

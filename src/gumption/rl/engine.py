@@ -55,9 +55,9 @@ class Engine:
         ticks = -int(-min(settings.train_every, most_steps) // settings.envs)
         self._collect(ticks)
         if self.collector.steps >= settings.warmup and len(self._replay):
-            self._sample = self._replay.sample(
-                (settings.updates, settings.batch_size), self._random
-            )
+            shape = settings.updates, settings.batch_size
+            recency = settings.recency * settings.decay(self.collector.steps)
+            self._sample = self._replay.sample(shape, self._random, recency)
         if sample:
             self._finish_learning(sample)
 
@@ -108,4 +108,4 @@ def _replay(settings: SharedSettings) -> Replay:
     priorities = None
     if settings.prioritised:
         priorities = Priorities(size, settings.priority_exponent, settings.priority_correction)
-    return Replay(size, settings.n_step, settings.gamma, settings.recency, priorities)
+    return Replay(size, settings.n_step, settings.gamma, priorities)

@@ -63,7 +63,7 @@ def _reason_to_stop(steps: int, validator: Validator, goal: Goal, hooks: Hooks) 
 
 def _progress_line(engine: Engine, validator: Validator, clock: Stopwatch) -> str:
     if engine.learning and not engine.measures:
-        return "Preparing the learner; the first run with these shapes compiles it…"
+        return "Loading the learner, or compiling it on a first run…"
     episodes = engine.collector.episodes
     parts = [
         f"{clock.wall:.1f} s",

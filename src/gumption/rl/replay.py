@@ -74,11 +74,9 @@ class Priorities:
 
 
 class Replay:
-    def __init__(
-        self, capacity: int, n: int, gamma: float, recency: float, priorities: Priorities | None
-    ) -> None:
+    def __init__(self, capacity: int, n: int, gamma: float, priorities: Priorities | None) -> None:
         self.priorities = priorities
-        self._capacity, self._n, self._gamma, self._recency = capacity, n, gamma, recency
+        self._capacity, self._n, self._gamma = capacity, n, gamma
         self._added = 0
         self._waiting: Rollout | None = None
         self._stored: list[NDArray[Any]] = []
@@ -95,12 +93,15 @@ class Replay:
         if ready:
             self._store(n_step_transitions(rollout, self._n, self._gamma))
 
-    def sample(self, shape: tuple[int, ...], random: np.random.Generator) -> Sample:
+    def sample(
+        self, shape: tuple[int, ...], random: np.random.Generator, recency: float = 0
+    ) -> Sample:
+        """Without priorities, an age is a uniform number to the power of 1 + `recency`."""
         uniforms = random.random(shape)
         if self.priorities:
             slots, weight = self.priorities.draw(len(self), uniforms)
         else:
-            ages = (len(self) * uniforms ** (1 + self._recency)).astype(np.intp)
+            ages = (len(self) * uniforms ** (1 + recency)).astype(np.intp)
             slots, weight = (self._added - 1 - ages) % self._capacity, np.ones(shape, np.float32)
         return Sample(slots, Transitions(*(part.take(slots, 0) for part in self._stored)), weight)
 

@@ -12,8 +12,8 @@ from gumption.rl.agent import Agent
 from gumption.rl.episodes import SCORING_EPISODES, Episode
 from gumption.rl.seeds import EpisodeSeeds
 
-_MARGIN = 2.0  # Standard errors by which a policy must clear the target.
-_PROOF_SIZES = (40, 60, 100)
+_MARGIN = 2.5  # Standard errors by which a policy must clear the target.
+_PROOF_SIZES = (60, 100)
 _SHORTLIST = 3
 _FIRST_CHECK = 2000
 _LEAST_PATIENCE = 30_000
@@ -108,7 +108,7 @@ class Validator:
         # Each near miss was another chance to pass by luck, so it raises the bar a little.
         margin = math.sqrt(_MARGIN**2 + math.log(self._attempts))
         episodes: list[Episode] = []
-        for size in (first, first + 4, 20, *_PROOF_SIZES):
+        for size in (first, first + 4, 20, 40, *_PROOF_SIZES):
             played = self._play(agent, self._seeds.take(size - len(episodes)))
             episodes += played
             self._recent.extend(_returns(played))

@@ -1,16 +1,17 @@
 """Deep Q-learning, with double targets and a dueling head (Mnih 2015; van Hasselt, Wang 2016)."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Annotated, NamedTuple, Self
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
+from annotated_types import Interval
 
 from gumption.core.settings import Count, Fraction, Natural, NonNegative, Positive
 from gumption.nets.mlp import MLP, Array, Layer, blend, forward, initialise, scale_output
-from gumption.nets.optimiser import Moments, descend, initial_moments
+from gumption.nets.optimiser import Moments, Step, descend, initial_moments
 from gumption.rl.algorithms.interface import (
     Batch,
     Feedback,
@@ -25,14 +26,15 @@ from gumption.rl.spaces import Floats
 
 @dataclass(frozen=True, kw_only=True)
 class Settings(SharedSettings):
-    learning_rate: Positive = 6e-3
-    huber_delta: Positive = 0.5
-    tau: Share = 0.04
+    learning_rate: Positive = 5e-3
+    huber_delta: Positive = 0.2
+    tau: Share = 0.1
     updates: Count = 128
-    recency: NonNegative = 1.0
+    recency: NonNegative = 3.0
 
     double: bool = True
     dueling: bool = True
+    action_gap: Annotated[float, Interval(ge=0, lt=1)] = 0.6
     target_every: Natural = 0
     epsilon_start: Fraction = 1.0
     epsilon_end: Fraction = 0.1
@@ -68,6 +70,15 @@ def double_q_target(reward: Array, discount: Array, chooser: Array, valuer: Arra
     return reward + discount * (valuer * chosen).sum(axis=1)
 
 
+def regret(q_values: Array, taken: Array) -> Array:
+    """How far the action taken (one-hot) falls short of the best, up to one.
+
+    Taking a share of it off the target widens the gaps between actions, so that errors in the
+    values less often change the choice (advantage learning; Bellemare 2016).
+    """
+    return jnp.minimum(q_values.max(axis=1) - (q_values * taken).sum(axis=1), 1)
+
+
 def epsilon(settings: Settings, steps: int) -> float:
     remaining = max(0.0, 1 - steps / settings.epsilon_steps)
     linear = settings.epsilon_end + remaining * (settings.epsilon_start - settings.epsilon_end)
@@ -97,8 +108,8 @@ def update(settings: Settings, state: State, batch: Batch, steps: Array) -> tupl
         due = steps // settings.target_every > state.copied_at // settings.target_every
         target = jax.tree.map(lambda *both: jnp.where(due, *both), state.online, state.target)
         state = state._replace(target=target, copied_at=jnp.where(due, steps, state.copied_at))
-    rate = settings.learning_rate * settings.decay(steps)
-    return jax.lax.scan(lambda state, one: _learn(settings, state, one, rate), state, batch)
+    step = settings.step_at(steps)
+    return jax.lax.scan(lambda state, one: _learn(settings, state, one, step), state, batch)
 
 
 def networks(state: State) -> Networks:
@@ -114,7 +125,7 @@ def _q_network(settings: Settings, layers: MLP) -> MLP:
     return (*layers[:-1], Layer(*map(dueling, layers[-1]))) if settings.dueling else layers
 
 
-def _learn(settings: Settings, state: State, batch: Batch, rate: Array) -> tuple[State, Feedback]:
+def _learn(settings: Settings, state: State, batch: Batch, step: Step) -> tuple[State, Feedback]:
     observation, action, reward, discount, next_observation = batch.transitions
 
     def q_values(layers: MLP, inputs: Array) -> Array:
@@ -122,14 +133,15 @@ def _learn(settings: Settings, state: State, batch: Batch, rate: Array) -> tuple
 
     valuer = q_values(state.target, next_observation)
     chooser = q_values(state.online, next_observation) if settings.double else valuer
+    taken = jax.nn.one_hot(action, valuer.shape[1])
     wanted = double_q_target(reward, discount, chooser, valuer)
+    wanted -= settings.action_gap * regret(q_values(state.target, observation), taken)
 
     def loss(online: MLP) -> tuple[Array, Array]:
-        taken = jax.nn.one_hot(action, valuer.shape[1])
         errors = (q_values(online, observation) * taken).sum(axis=1) - wanted
         return (batch.weight * optax.huber_loss(errors, delta=settings.huber_delta)).mean(), errors
 
     (value, errors), gradient = jax.value_and_grad(loss, has_aux=True)(state.online)
-    online, moments = descend(state.online, gradient, state.moments, rate, settings.max_grad_norm)
+    online, moments = descend(state.online, gradient, state.moments, step)
     target = state.target if settings.target_every else blend(state.target, online, settings.tau)
     return State(online, target, moments, state.copied_at), Feedback(errors, {"q_loss": value})

@@ -8,6 +8,7 @@ from annotated_types import Interval, Len
 
 from gumption.core.settings import Count, Fraction, Natural, NonNegative, Positive
 from gumption.nets.mlp import MLP, Array
+from gumption.nets.optimiser import Step
 from gumption.rl.collector import Choice
 from gumption.rl.replay import Transitions
 from gumption.rl.spaces import Floats
@@ -36,6 +37,7 @@ class SharedSettings:
     learning_rate: Positive
     half_life: Positive = 50_000.0
     max_grad_norm: Positive = 10.0
+    weight_decay: NonNegative = 0.1
     huber_delta: Positive
     tau: Share
 
@@ -67,6 +69,10 @@ class SharedSettings:
         It ignores the budget, so a short run is the start of a long one.
         """
         return 1 / (1 + steps / self.half_life)
+
+    def step_at(self, steps: Array) -> Step:
+        decay = self.decay(steps)
+        return Step(self.learning_rate * decay, self.max_grad_norm, self.weight_decay * decay)
 
 
 class Batch(NamedTuple):

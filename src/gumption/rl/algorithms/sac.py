@@ -12,7 +12,7 @@ import optax
 from gumption.core.errors import InputError
 from gumption.core.settings import Count, NonNegative, Positive
 from gumption.nets.mlp import MLP, Array, Layer, blend, forward, initialise, scale_output
-from gumption.nets.optimiser import Moments, descend, initial_moments
+from gumption.nets.optimiser import Moments, Step, descend, initial_moments
 from gumption.rl.algorithms.interface import Batch, Feedback, Networks, Share, SharedSettings
 from gumption.rl.collector import Choice
 from gumption.rl.spaces import Floats
@@ -26,12 +26,13 @@ class Settings(SharedSettings):
     huber_delta: Positive = 0.15
     tau: Share = 0.07
     updates: Count = 64
-    recency: NonNegative = 2.0
+    recency: NonNegative = 2.5
 
     actor_every: Count = 4
     temperature: Positive = 0.03
     temperature_rate: NonNegative = 0.012
-    target_entropy: float = 0.0
+    entropy_start: float = 0.0
+    entropy_end: float = -2.0
 
     def __post_init__(self) -> None:
         if self.updates % self.actor_every:
@@ -81,15 +82,19 @@ def act(
 
 
 def update(settings: Settings, state: State, batch: Batch, steps: Array) -> tuple[State, Feedback]:
-    rate = settings.learning_rate * settings.decay(steps)
+    step = settings.step_at(steps)
+    start, end = settings.entropy_start, settings.entropy_end
+    wanted = end + (start - end) * settings.decay(steps)
 
     def learn(state: State, group: Batch) -> tuple[State, Feedback]:
         critics, (errors, critic_loss) = jax.lax.scan(
-            lambda critics, one: _learn_critics(settings, state, critics, one, rate),
+            lambda critics, one: _learn_critics(settings, state, critics, one, step),
             state.critics,
             group,
         )
-        state, measures = _learn_actor(settings, state._replace(critics=critics), group, rate)
+        state, measures = _learn_actor(
+            settings, state._replace(critics=critics), group, step, wanted
+        )
         return state, Feedback(errors, {"critic_loss": critic_loss, **measures})
 
     groups = jax.tree.map(lambda x: x.reshape(-1, settings.actor_every, *x.shape[1:]), batch)
@@ -120,7 +125,7 @@ def _values(twins: tuple[MLP, ...], observation: Array, action: Array) -> list[A
 
 
 def _learn_critics(
-    settings: Settings, state: State, critics: Critics, batch: Batch, rate: Array
+    settings: Settings, state: State, critics: Critics, batch: Batch, step: Step
 ) -> tuple[Critics, tuple[Array, Array]]:
     observation, action, reward, discount, following = batch.transitions
     next_action, log_density = squashed_gaussian(*_gaussian(state.actor, following), batch.noise)
@@ -133,15 +138,13 @@ def _learn_critics(
         return (batch.weight * losses).mean(), errors[0]
 
     (value, errors), gradient = jax.value_and_grad(loss, has_aux=True)(critics.online)
-    twins, moments = descend(
-        critics.online, gradient, critics.moments, rate, settings.max_grad_norm
-    )
+    twins, moments = descend(critics.online, gradient, critics.moments, step)
     target = tuple(blend(*pair, settings.tau) for pair in zip(critics.target, twins, strict=True))
     return Critics(twins, target, moments), (errors, value)
 
 
 def _learn_actor(
-    settings: Settings, state: State, group: Batch, rate: Array
+    settings: Settings, state: State, group: Batch, step: Step, wanted_entropy: Array
 ) -> tuple[State, dict[str, Array]]:
     observation, noise = group.transitions.observation[0], group.noise[-1]
     temperature = jnp.exp(state.log_temperature)
@@ -153,8 +156,8 @@ def _learn_actor(
         return -objective.mean(), -log_density.mean() / noise.shape[1]
 
     (value, entropy), gradient = jax.value_and_grad(loss, has_aux=True)(state.actor)
-    actor, moments = descend(state.actor, gradient, state.moments, rate, settings.max_grad_norm)
-    shortfall = jnp.clip(settings.target_entropy - entropy, -1, 1)
+    actor, moments = descend(state.actor, gradient, state.moments, step)
+    shortfall = jnp.clip(wanted_entropy - entropy, -1, 1)
     log_temperature = state.log_temperature + settings.temperature_rate * shortfall
     measures = {"actor_loss": value, "entropy": entropy, "temperature": temperature}
     return State(actor, moments, state.critics, log_temperature), measures
