@@ -1,0 +1,28 @@
+"""Run the benchmarks in turn, and print their tables. Keep the machine quiet meanwhile."""
+
+import argparse
+import sys
+
+import rl
+
+PARTS = {f"rl.{name}": part for name, part in rl.PARTS.items()}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"from {', '.join(PARTS)}; default: all")
+    parser.add_argument("--seeds", type=int, default=10, help="seeds for Gumption")
+    parser.add_argument("--peer-seeds", type=int, default=3, help="seeds for peers and long runs")
+    parser.add_argument("--cap", type=float, default=40, help="seconds before a peer is stopped")
+    parser.add_argument("--peer-python", default=sys.executable, help="a Python with the peers")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"no such part: {', '.join(unknown)}")
+    for name in options.parts or PARTS:
+        print(f"## {name}\n")
+        for block in PARTS[name](options):
+            print(block, end="\n\n", flush=True)
+
+
+if __name__ == "__main__":
+    main()
