@@ -10,7 +10,7 @@ import numpy as np
 import optax
 
 from gumption.core.errors import InputError
-from gumption.core.settings import Count, NonNegative, Positive
+from gumption.core.settings import Count, Fraction, NonNegative, Positive
 from gumption.nets.mlp import MLP, Array, Layer, blend, forward, initialise, scale_output
 from gumption.nets.optimiser import Moments, Step, descend, initial_moments
 from gumption.rl.algorithms.interface import Batch, Feedback, Networks, Share, SharedSettings
@@ -22,9 +22,10 @@ _LOG_STD_LOW, _LOG_STD_HIGH = -5.0, 2.0
 
 @dataclass(frozen=True, kw_only=True)
 class Settings(SharedSettings):
-    learning_rate: Positive = 8e-3
+    learning_rate: Positive = 6e-3
     huber_delta: Positive = 0.15
-    tau: Share = 0.07
+    tau: Share = 0.1
+    gamma: Fraction = 0.995
     updates: Count = 64
     recency: NonNegative = 2.5
 
@@ -107,7 +108,7 @@ def networks(state: State) -> Networks:
 
 def greedy(settings: Settings, networks: Networks, value_unit: float) -> Networks:
     *body, head = networks.actor
-    means = Layer(*(np.split(part, 2, axis=-1)[0] for part in head))
+    means = Layer(*(np.split(part, 2, axis=-1)[0].copy() for part in head))
     return Networks((*body, means), scale_output(networks.critic, value_unit))
 
 
