@@ -1,6 +1,7 @@
 """`gumption train` beside its peers, and against its targets. Each part yields Markdown."""
 
 import argparse
+import re
 import sys
 import tempfile
 import time
@@ -35,7 +36,11 @@ class PeerTime(NamedTuple):
 
 def train(env: str, seed: int, *flags: object, cache: str = "", weigh: bool = False) -> Result:
     command = [sys.executable, "-m", "gumption", "train", env, "--seed", seed, "--json", *flags]
-    return run_json(command, {"GUMPTION_CACHE": cache}, weigh=weigh)
+    return run_json(
+        command,
+        {"GUMPTION_CACHE": cache, "PYTHONPATH": str(Path(__file__).resolve().parent)},
+        weigh=weigh,
+    )
 
 
 def train_cold(env: str, seed: int) -> Result:
@@ -51,7 +56,8 @@ def peer(name: str, env: str, seed: int, cap: float, options: argparse.Namespace
 
 def speed(options: argparse.Namespace) -> Iterator[str]:
     """Time to solve. Our seeds are spread among the peers', so that drift touches all alike."""
-    for env, names in PEERS.items():
+    for env, known in PEERS.items():
+        names = [name for name in known if re.search(options.peers, name)]
         train(env, 0, "--steps", 2000, "--no-report")
         for name in names:
             peer(name, env, 0, 0.1, options)  # RLtools compiles its C++ once, uncounted.
@@ -75,7 +81,7 @@ def general(options: argparse.Namespace) -> Iterator[str]:
         train(env, 0, "--steps", 2000, "--no-report")
         runs = [train(env, seed, "--until", target, "--no-report") for seed in range(options.seeds)]
         solved = sum(run["solved"] for run in runs)
-        figures = f"{_middle(runs, 'train_seconds'):.1f}", f"{_middle(runs, 'steps'):,.0f}"
+        figures = f"{middle_of(runs, 'train_seconds'):.1f}", f"{middle_of(runs, 'steps'):,.0f}"
         met = verdict(solved >= 0.9 * len(runs))
         rows.append((env, target, f"{solved} of {len(runs)}", *figures, met))
     yield table(["Environment", "Score", "Solved", "Seconds", "Steps", "9 of 10"], rows)
@@ -105,32 +111,33 @@ def episodes_to_average(run: Path, level: float, window: int) -> int | None:
     return next((end for end in ends if sum(returns[end - window : end]) >= level * window), None)
 
 
-def _middle(runs: list[Result], key: str) -> float:
+def middle_of(runs: list[Result], key: str) -> float:
     return median(run[key] for run in runs)
 
 
-def _peer_time(runs: list[Result]) -> PeerTime:
+def peer_time(runs: list[Result]) -> PeerTime:
     capped = sum(not run["solved"] for run in runs)
-    return PeerTime(_middle(runs, "seconds"), 2 * capped >= len(runs))
+    return PeerTime(middle_of(runs, "seconds"), 2 * capped >= len(runs))
 
 
 def _compare(
     warm: list[Result], cold: list[Result], theirs: dict[str, list[Result]]
 ) -> Iterator[str]:
-    ours = {"warm": _middle(warm, "train_seconds"), "cold": _middle(cold, "train_seconds")}
+    ours = {"warm": middle_of(warm, "train_seconds"), "cold": middle_of(cold, "train_seconds")}
     rows = []
     for label, runs in (("warm", warm), ("cold", cold)):
         low, *_, high = sorted([run["train_seconds"] for run in runs] * 2)
         rows.append((f"Gumption, {label}", f"{ours[label]:.2f}", f"{low:.1f} to {high:.1f}", ""))
-    times = {name: _peer_time(runs) for name, runs in theirs.items()}
+    times = {name: peer_time(runs) for name, runs in theirs.items()}
     for name, runs in theirs.items():
         each = ", ".join(f"{'> ' * (not run['solved'])}{run['seconds']:.1f}" for run in runs)
         middle = f"{'> ' * times[name].is_bound}{times[name].seconds:.1f}"
         rows.append((name, middle, each, times[name].ratio(ours["warm"])))
     yield table(["Trainer", "Median seconds", "Seeds", "Gumption, warm, is sooner by"], rows)
 
-    published = min(time for name, time in times.items() if "matched" not in name)
-    matched = min(time for name, time in times.items() if "matched" in name)
+    unrun = PeerTime(0.0, is_bound=True)
+    published = min((time for name, time in times.items() if "matched" not in name), default=unrun)
+    matched = min((time for name, time in times.items() if "matched" in name), default=unrun)
     targets = [
         ("Published settings, our cache warm", published, ours["warm"], WARM_RATIO),
         ("Published settings, our cache cold", published, ours["cold"], COLD_RATIO),
@@ -149,7 +156,7 @@ def _own_targets(env: str, runs: list[Result]) -> str:
     scores = [run["score"]["mean"] for run in runs]
     solved = sum(score >= 200 for score in scores)
     prompt = sum(run["wall"] <= 2 * run["train_seconds"] + 2 for run in runs)
-    episodes, megabytes = _middle(runs, "episodes"), train(env, 0, weigh=True)["megabytes"]
+    episodes, megabytes = middle_of(runs, "episodes"), train(env, 0, weigh=True)["megabytes"]
     rows = [
         (
             "Final score ≥ 200",
@@ -158,12 +165,12 @@ def _own_targets(env: str, runs: list[Result]) -> str:
         ),
         (
             "Median episodes ≤ 340",
-            f"{episodes:.0f}, in {_middle(runs, 'steps'):,.0f} steps",
+            f"{episodes:.0f}, in {middle_of(runs, 'steps'):,.0f} steps",
             verdict(episodes <= 340),
         ),
         (
             "Whole command ≤ 2 × `train_seconds` + 2 s",
-            f"{prompt} of {len(runs)} seeds, median {_middle(runs, 'wall'):.1f} s",
+            f"{prompt} of {len(runs)} seeds, median {middle_of(runs, 'wall'):.1f} s",
             verdict(prompt == len(runs)),
         ),
         ("Peak memory ≤ 600 MB", f"{megabytes:.0f} MB", verdict(megabytes <= 600)),

@@ -21,7 +21,17 @@ SOLVED = 200.0
 SCREEN = 160.0  # Ten episodes below this do not earn the full hundred.
 CHECK_GROWTH = 0.05  # The gap between checks, as a share of the time so far.
 
-# RL Zoo's hyperparams/{dqn,ppo,sac}.yml for LunarLander-v3 and LunarLanderContinuous-v3.
+_DETERMINISTIC: dict[str, Any] = {
+    "envs": 1,
+    "steps": 300_000,
+    "noise": 0.1,
+    "learning_rate": 1e-3,
+    "buffer_size": 200_000,
+    "gamma": 0.98,
+    "learning_starts": 10_000,
+    "policy_kwargs": {"net_arch": [400, 300]},
+}
+# RL Zoo's hyperparams for LunarLander-v3 and LunarLanderContinuous-v3.
 PUBLISHED: dict[str, dict[str, Any]] = {
     "dqn": {
         "envs": 1,
@@ -59,6 +69,16 @@ PUBLISHED: dict[str, dict[str, Any]] = {
         "learning_starts": 10_000,
         "policy_kwargs": {"net_arch": [400, 300]},
     },
+    "a2c": {
+        "envs": 8,
+        "steps": 200_000,
+        "learning_rate": lambda remaining: 8.3e-4 * max(remaining, 0.05),
+        "n_steps": 5,
+        "gamma": 0.995,
+        "ent_coef": 1e-5,
+    },
+    "td3": _DETERMINISTIC,
+    "ddpg": _DETERMINISTIC,
 }
 
 # Gumption's defaults, as far as each peer has a switch for them.
@@ -160,11 +180,14 @@ def run_baselines(
     import stable_baselines3
     import torch
     from stable_baselines3.common.env_util import make_vec_env
+    from stable_baselines3.common.noise import NormalActionNoise
 
     torch.set_num_threads(1)  # Two threads are slower on networks this small.
     module = __import__("sbx") if library == "sbx" else stable_baselines3
     settings = dict(settings)
     steps, scale = settings.pop("steps"), settings.pop("reward_scale", None)
+    if noise := settings.pop("noise", None):
+        settings["action_noise"] = NormalActionNoise(np.zeros(2), np.full(2, noise))
     envs = make_vec_env(
         env_id,
         n_envs=settings.pop("envs"),

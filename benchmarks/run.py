@@ -4,8 +4,9 @@ import argparse
 import sys
 
 import rl
+import rl_algorithms
 
-PARTS = {f"rl.{name}": part for name, part in rl.PARTS.items()}
+PARTS = {f"rl.{name}": part for name, part in (rl.PARTS | rl_algorithms.PARTS).items()}
 
 
 def main() -> None:
@@ -14,6 +15,8 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=10, help="seeds for Gumption")
     parser.add_argument("--peer-seeds", type=int, default=3, help="seeds for peers and long runs")
     parser.add_argument("--cap", type=float, default=40, help="seconds before a peer is stopped")
+    parser.add_argument("--peers", default="", help="only peers that match this pattern")
+    parser.add_argument("--minutes", type=float, default=30, help="for the long Atari runs")
     parser.add_argument("--peer-python", default=sys.executable, help="a Python with the peers")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):

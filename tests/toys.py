@@ -2,10 +2,14 @@
 
 import gymnasium as gym
 import numpy as np
-from gymnasium.spaces import Box, Discrete
+from gymnasium.spaces import Box, Dict, Discrete, MultiDiscrete, Tuple
 
 ZERO = np.zeros(1, np.float32)
-ACTIONS = {"dqn": Discrete(2), "sac": Box(-1, 1, (1,))}
+TWO, DIAL = Discrete(2), Box(-1, 1, (1,))
+ACTIONS = {
+    **dict.fromkeys(["dqn", "pqn", "ppo", "reinforce"], TWO),
+    **dict.fromkeys(["sac", "td3", "ddpg", "a2c"], DIAL),
+}
 
 
 class ConstantReward(gym.Env):
@@ -13,7 +17,7 @@ class ConstantReward(gym.Env):
 
     observation_space = Box(-1, 1, (1,))
 
-    def __init__(self, limit, actions=ACTIONS["dqn"], terminates=False):
+    def __init__(self, limit, actions=TWO, terminates=False):
         self.limit, self.action_space, self.terminates = limit, actions, terminates
 
     def reset(self, *, seed=None, options=None):
@@ -47,7 +51,7 @@ class Counter(ConstantReward):
 class Aim(gym.Env):
     """One step: see a coin, then earn `stake` for the action that it calls for."""
 
-    def __init__(self, actions=ACTIONS["dqn"], offset=0.0, unit=1.0, stake=1.0):
+    def __init__(self, actions=TWO, offset=0.0, unit=1.0, stake=1.0):
         self.action_space, self.offset, self.unit, self.stake = actions, offset, unit, stake
         self.observation_space = Box(-np.inf, np.inf, (1,))
 
@@ -56,9 +60,11 @@ class Aim(gym.Env):
 
     def wanted(self, coin):
         space = self.action_space
-        if isinstance(space, Discrete):
-            return space.start + coin
-        return space.low + (space.high - space.low) * (0.25 + 0.5 * coin)
+        if isinstance(space, Box):
+            return space.low + (space.high - space.low) * (0.25 + 0.5 * coin)
+        if isinstance(space, MultiDiscrete):
+            return space.start + coin * (space.nvec - 1)
+        return getattr(space, "start", 0) + np.full(space.shape, coin)
 
     def reset(self, *, seed=None, options=None):
         super().reset(seed=seed)
@@ -70,6 +76,69 @@ class Aim(gym.Env):
         gap = np.abs(self.wanted(1) - self.wanted(0))
         miss = np.mean(np.abs(action - self.wanted(self.coin)) / gap)
         return self.sight(self.coin), self.stake * (1 - float(miss)), True, False, {}
+
+
+class Spot(Aim):
+    """The coin is a bright square on the left or the right of a picture."""
+
+    def __init__(self, actions=TWO):
+        super().__init__(actions)
+        self.observation_space = Box(0, 255, (96, 32, 3), np.uint8)
+
+    def sight(self, coin):
+        picture = np.zeros((96, 32, 3), np.uint8)
+        picture[20:40, 4 + 14 * coin : 12 + 14 * coin] = 200
+        return picture
+
+
+class Nested(Aim):
+    """The coin is deep in a Dict, beside a picture and other things that do not matter."""
+
+    def __init__(self, actions=TWO):
+        super().__init__(actions)
+        inner = Tuple([Discrete(2, start=5), MultiDiscrete([2, 3]), Box(-9, 9, (2, 2))])
+        self.observation_space = Dict(inner=inner, view=Box(0, 1, (2, 32, 32)))
+
+    def sight(self, coin):
+        inner = 5 + coin, np.array([1, 2]), np.eye(2, dtype=np.float32)
+        return {"inner": inner, "view": np.full((2, 32, 32), 0.5, np.float32)}
+
+
+class Recall(Aim):
+    """The coin shows only at the start, and is asked for `delay` steps later."""
+
+    def __init__(self, actions=TWO, delay=2):
+        super().__init__(actions, offset=1.0)
+        self.delay = delay
+
+    def reset(self, *, seed=None, options=None):
+        self.wait = self.delay
+        return super().reset(seed=seed)
+
+    def step(self, action):
+        self.wait -= 1
+        return super().step(action) if self.wait < 0 else (ZERO, 0.0, False, False, {})
+
+
+class Doors(gym.Env):
+    """Two rooms with three doors. The last door pays most, and is barred in the second room."""
+
+    observation_space, action_space = Discrete(2), Discrete(3)
+    MASKS = np.int8([[1, 1, 1], [1, 1, 0]])
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.room = 0
+        return 0, {"action_mask": self.MASKS[0]}
+
+    def step(self, action):
+        assert self.MASKS[self.room, action]
+        over, self.room = self.room == 1, 1
+        return 1, [0, 1, 5][action], over, False, {"action_mask": self.MASKS[1] * (not over)}
+
+
+def weights(agent):
+    return [layer.weight.tolist() for layer in agent.policy.actor.dense]
 
 
 class Saboteur(gym.Wrapper):

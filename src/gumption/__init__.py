@@ -8,8 +8,10 @@ from gumption.core.version import __version__
 
 if TYPE_CHECKING:
     from gumption.core.run_folder import runs
+    from gumption.rl.agent_file import load
+    from gumption.rl.comparison import compare
     from gumption.rl.evaluation import evaluate
-    from gumption.rl.stored import load
+    from gumption.rl.export import export
     from gumption.rl.training import train
     from gumption.rl.watching import watch
 
@@ -17,7 +19,9 @@ __all__ = [
     "GumptionError",
     "InputError",
     "__version__",
+    "compare",
     "evaluate",
+    "export",
     "load",
     "runs",
     "train",
@@ -26,8 +30,10 @@ __all__ = [
 
 # Each is imported on first use, so that a command loads only what it needs.
 _HOMES = {
+    "compare": "rl.comparison",
     "evaluate": "rl.evaluation",
-    "load": "rl.stored",
+    "export": "rl.export",
+    "load": "rl.agent_file",
     "runs": "core.run_folder",
     "train": "rl.training",
     "watch": "rl.watching",

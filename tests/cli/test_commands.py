@@ -12,6 +12,10 @@ from pathlib import Path
 import psutil
 import pytest
 
+from gumption import load
+
+from toys import weights
+
 COMMAND = [sys.executable, "-m", "gumption"]
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals")
 
@@ -132,3 +136,28 @@ def test_a_killed_run_leaves_an_agent_and_no_helpers(training):
     training.wait()
     wait_until(lambda: all(map(is_gone, helpers)))
     assert answer("evaluate run --episodes 2")["episodes"] == 2
+
+
+@posix_only
+def test_a_killed_run_resumes_to_the_same_agent(training):
+    wait_until(Path("run/checkpoint.safetensors").exists)
+    assert "in use" in gumption("train --resume run").stderr
+    training.kill()
+    training.wait()
+    steps = answer("train --resume run --steps 1 --no-report")["steps"] + 2048
+    answer(f"train --resume run --steps {steps} --no-report")
+    answer(f"train CartPole-v1 --steps {steps} --out unbroken --no-report")
+    for name in ("agent.safetensors", "losses.csv"):
+        assert _content(Path("run", name)) == _content(Path("unbroken", name))
+
+
+def _content(file):
+    return file.read_text() if file.suffix == ".csv" else weights(load(file))
+
+
+def test_compare_and_export():
+    result = answer("compare CartPole-v1 --vary hidden=8,[16,16] --seeds 2 --steps 1500")
+    names = {standing["name"] for standing in result["standings"]}
+    assert names == {"dqn hidden=8", "dqn hidden=[16, 16]"}
+    exported = answer(f"export {result['standings'][0]['runs'][0]} --onnx pole.onnx")
+    assert exported["inputs"] == {"observation": "float32 (batch, 4)"}

@@ -50,6 +50,12 @@ def test_a_record_saved_again_by_an_editor_opens(encoding):
     assert RunFolder.open(run.path) == run
 
 
+def test_only_one_holder_can_work_on_a_run():
+    run = start()
+    with run.locked(), pytest.raises(InputError, match="in use"), RunFolder.open(run.path).locked():
+        pass
+
+
 def test_a_newer_format_asks_for_an_upgrade():
     run = start()
     (run.path / "run.json").write_text('{"format": 99}')

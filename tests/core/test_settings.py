@@ -1,11 +1,12 @@
 from dataclasses import dataclass
+from typing import Literal
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from gumption import InputError
-from gumption.core.settings import Count, Fraction, override, parse_assignments
+from gumption.core.settings import Count, Fraction, override, parse_alternatives, parse_assignments
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,7 @@ class Recipe:
     gamma: Fraction = 0.5
     hidden: tuple[Count, ...] = (4, 4)
     double: bool = True
+    activation: tuple[Literal["relu", "tanh"], ...] = ("relu",)
 
 
 @pytest.mark.parametrize(
@@ -26,6 +28,7 @@ class Recipe:
         ("hidden=32,16", Recipe(hidden=(32, 16))),
         ("hidden=[32, 16]", Recipe(hidden=(32, 16))),
         ("double=FALSE", Recipe(double=False)),
+        ("activation=TanH, relu", Recipe(activation=("tanh", "relu"))),
         ("double=no", Recipe(double=False)),
     ],
 )
@@ -48,6 +51,11 @@ def test_settings_are_read_as_people_type_them(typed, expected):
 def test_a_bad_setting_is_named(typed, message):
     with pytest.raises(InputError, match=message):
         override(Recipe(), parse_assignments([typed], "--set"), "setting")
+
+
+def test_alternatives_split_outside_brackets():
+    parsed = parse_alternatives(["hidden=32, (64,64),[8, 8]", "memory=none,gru"], "--vary")
+    assert parsed == {"hidden": [32, (64, 64), [8, 8]], "memory": [None, "gru"]}
 
 
 def test_a_value_is_never_run():

@@ -1,14 +1,15 @@
 import numpy as np
 import pytest
-from toys import ZERO, ConstantReward
 
 from gumption.core.workers import Workers
-from gumption.nets.mlp import initialise
-from gumption.rl.agent import Agent
+from gumption.nets.design import Design
+from gumption.nets.network import InputShape, initialise
+from gumption.rl.agent import Policy
 from gumption.rl.episodes import play
-from gumption.rl.normaliser import Normaliser
 from gumption.rl.seeds import EpisodeSeeds, Purpose
 from gumption.rl.task import open_task
+
+from toys import ConstantReward
 
 
 class ShortOrLong(ConstantReward):
@@ -19,9 +20,8 @@ class ShortOrLong(ConstantReward):
 
 def returns(env, seeds):
     task = open_task(env)
-    actor = initialise([1, 2], np.random.default_rng(0))
-    agent = Agent(task.observation_space, task.action_space, Normaliser(ZERO, ZERO), actor)
-    return [episode.total_reward for episode in play(task, agent, seeds, Workers(1))]
+    actor = initialise(Design(), InputShape(1), 2, np.random.default_rng(0))
+    return [episode.total_reward for episode in play(task, Policy(actor), seeds, Workers(1))]
 
 
 def test_short_episodes_count_no_more_than_long_ones():

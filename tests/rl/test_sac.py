@@ -1,15 +1,17 @@
 import numpy as np
 import pytest
 from scipy import stats
-from toys import ACTIONS, Aim
 
 from gumption import InputError, train
-from gumption.rl.algorithms import sac
+from gumption.rl.algorithms import critics, sac
+from gumption.rl.distributions import Gaussian
+
+from toys import ACTIONS, Aim
 
 
 def test_the_density_is_the_slope_of_the_squashed_distribution():
     mean, std, noise = 0.3, 0.8, np.linspace(-2, 2, 9)[:, None]
-    action, log_density = sac.squashed_gaussian(mean, np.log(std), noise)
+    action, log_density = sac.squashed(Gaussian(np.array([[mean]]), np.log([[std]])), noise)
     at, step = np.float64(action[:, 0]), 1e-6
     below, above = (stats.norm.cdf(np.arctanh(at + side), mean, std) for side in (-step, step))
     assert np.exp(log_density) == pytest.approx((above - below) / (2 * step), rel=1e-3)
@@ -17,7 +19,9 @@ def test_the_density_is_the_slope_of_the_squashed_distribution():
 
 def test_the_target_takes_the_lower_twin():
     twins = [np.array([4.0, 9]), np.array([6.0, 7])]
-    targets = sac.soft_target(np.array([1.0, 1]), np.array([0.5, 1]), twins, np.array([2.0, 0]))
+    targets = critics.cautious_target(
+        np.array([1.0, 1]), np.array([0.5, 1]), twins, np.array([2.0, 0])
+    )
     assert targets.tolist() == [1 + 0.5 * (4 + 2), 1 + 7]
 
 

@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from toys import ACTIONS, Aim
 
 from gumption import InputError, evaluate, load, train, watch
-from gumption.rl.stored import AGENT_FILE, save
+from gumption.rl.agent_file import AGENT_FILE, save
+
+from toys import ACTIONS, Aim, weights
 
 
 @pytest.fixture
@@ -26,7 +27,7 @@ def rename_environment(run, env):
 
 @pytest.mark.parametrize("algo", ACTIONS)
 def test_a_new_process_acts_the_same_without_jax(algo):
-    result = train(Aim(ACTIONS[algo], offset=1000), algo, steps=3000, out="run", report=False)
+    result = train(Aim(ACTIONS[algo], offset=1000), algo, steps=6000, out="run", report=False)
     script = (
         "import sys, gumption, numpy; agent = gumption.load('run');"
         "print([numpy.asarray(agent.act([x])).tolist() for x in (1000, 1001)]);"
@@ -39,11 +40,11 @@ def test_a_new_process_acts_the_same_without_jax(algo):
 
 @pytest.mark.parametrize("algo", ACTIONS)
 def test_saving_and_loading_five_times_changes_nothing(algo):
-    result = train(Aim(ACTIONS[algo]), algo, steps=1500, envs=4, report=False)
+    result = train(Aim(ACTIONS[algo]), algo, steps=500, envs=4, report=False)
     record = (result.run / "run.json").read_bytes()
     for _ in range(5):
         save(load(result.run), result.run)
-    np.testing.assert_equal(load(result.run).actor, result.agent.actor)
+    assert weights(load(result.run)) == weights(result.agent)
     assert load(result.run).value([1]) == result.agent.value([1])
     assert (result.run / "run.json").read_bytes() == record
 

@@ -6,13 +6,10 @@ from pathlib import Path
 import gymnasium as gym
 import numpy as np
 import pytest
-from toys import Aim, ConstantReward, Saboteur
 
 from gumption import GumptionError, InputError, evaluate, load, runs, train
 
-
-def weights(agent):
-    return [layer.weight.tolist() for layer in agent.actor]
+from toys import Aim, ConstantReward, Saboteur, weights
 
 
 def test_the_default_run_stops_at_the_threshold_and_holds_it(cartpole):
@@ -117,6 +114,12 @@ shared = ConstantReward(5)
         ("CartPole-v1", {"learning_rat": 1}, "Did you mean learning_rate"),
         ("CartPole-v1", {"buffer_size": 10**10}, "GB of memory.*Lower buffer_size"),
         ("CartPole-v1", {"env_args": {"colour": 1}}, "colour"),
+        ("Pendulum-v1", {"algo": "dqn"}, "Use sac, td3, ddpg, ppo, a2c, reinforce"),
+        ("CartPole-v1", {"algo": "dqn,ppo"}, "gumption compare"),
+        ("CartPole-v1", {"algo": "ppo", "baseline": False}, "needs whole_episodes"),
+        ("CartPole-v1", {"memory": "lstm", "frames": 2}, "not both"),
+        ("ALE/Asterix-v5", {"algo": "dqn", "buffer_size": 10**6}, r"buffer_size \(5.7 GB"),
+        (None, {}, "Name an environment"),
         ("CartPole-v1", {"steps": 0}, "--steps"),
         ("CartPole-v1", {"seconds": float("nan")}, "--seconds"),
         ("CartPole-v1", {"seed": -1}, "--seed"),
@@ -133,3 +136,18 @@ def test_bad_input_is_refused_before_anything_is_written(env, options, message):
 def test_an_earlier_run_is_never_overwritten(cartpole):
     with pytest.raises(InputError, match="never overwrites"):
         train(Aim, out=cartpole.run)
+
+
+def test_a_callback_sees_each_round_and_can_stop_the_run():
+    seen = []
+    result = train(
+        Aim, callback=lambda now: seen.append(now.steps) or now.steps >= 768, report=False
+    )
+    assert (seen, result.status) == ([256, 512, 768], "interrupted")
+
+
+def test_tensorboard_gets_returns_and_losses():
+    result = train(Aim, steps=3000, tensorboard=True, report=False)
+    [events] = (result.run / "tensorboard").iterdir()
+    for tag in (b"return/training", b"return/validation", b"learner/q_loss"):
+        assert tag in events.read_bytes()

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from gumption.cli import evaluate, runs, train, watch
+from gumption.cli import compare, evaluate, export, runs, train, watch
 from gumption.core.errors import GumptionError
 from gumption.core.version import __version__
 
@@ -18,7 +18,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (train.train, evaluate.evaluate, watch.watch, runs.runs):
+for command in (
+    train.train,
+    compare.compare,
+    evaluate.evaluate,
+    watch.watch,
+    export.export,
+    runs.runs,
+):
     app.command()(command)
 
 

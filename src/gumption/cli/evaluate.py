@@ -14,7 +14,7 @@ def evaluate(
     episodes: Annotated[int, Option(metavar="N", help="How many episodes to play.")] = 100,
     env: options.Env = None,
     env_arg: options.EnvArgs = None,
-    seed: options.Seed = 0,
+    seed: options.Seed = None,
     workers: options.WorkerCount = None,
     json: options.Json = False,
 ) -> None:
@@ -23,7 +23,7 @@ def evaluate(
         result = gumption.evaluate(
             run,
             episodes,
-            seed=seed,
+            seed=seed or 0,
             env=env,
             env_args=parse_assignments(env_arg or (), "--env-arg"),
             workers=options.worker_count(workers),

@@ -7,15 +7,34 @@ from typer import Argument, Option
 
 from gumption.core.workers import default_count
 
-Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same result.")]
+Seed = Annotated[
+    int | None, Option(metavar="N", help="The same seed gives the same result. Default: 0.")
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
 Out = Annotated[
     Path | None,
     Option(metavar="DIR", help="The run folder. Default: runs/<command>-<name>-<time>."),
 ]
+EnvId = Annotated[
+    str | None,
+    Argument(metavar="ENV", help="A Gymnasium id, or my_module:MyEnv-v0 from this folder."),
+]
+Steps = Annotated[int | None, Option(metavar="N", help="A budget in steps.")]
+Seconds = Annotated[float | None, Option(metavar="S", help="A budget in wall time.")]
+Until = Annotated[
+    float | None,
+    Option(
+        metavar="SCORE",
+        help="Stop at this score. With no budget, the default is the environment's threshold.",
+    ),
+]
+Settings = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Change a setting. May be repeated."),
+]
 WorkerCount = Annotated[
     int | None,
-    Option(metavar="N", help="Processes that play episodes. The result is the same for any."),
+    Option(metavar="N", help="Processes to share the work. The result is the same for any."),
 ]
 Run = Annotated[Path, Argument(metavar="RUN", help="A run folder.")]
 Env = Annotated[

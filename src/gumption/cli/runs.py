@@ -9,6 +9,7 @@ from typer import Argument
 
 import gumption
 from gumption.cli import options
+from gumption.core.text import aligned
 
 
 def runs(
@@ -27,6 +28,4 @@ def runs(
     for run in found:
         score = "" if run.score is None else f"{run.score:.4g}"
         rows.append((run.started[:16].replace("T", " "), run.name, run.status, score, run.run))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
+    print(aligned(rows))

@@ -1,8 +1,9 @@
 """`gumption train`."""
 
+from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 import gumption
 from gumption.cli import options, terminal
@@ -11,30 +12,25 @@ from gumption.core.settings import parse_assignments
 
 
 def train(
-    env: Annotated[
-        str, Argument(metavar="ENV", help="A Gymnasium id, or my_module:MyEnv-v0 from this folder.")
-    ],
+    env: options.EnvId = None,
     algo: Annotated[
-        str | None, Option(metavar="A", help="dqn or sac. Default: chosen from the action space.")
-    ] = None,
-    steps: Annotated[int | None, Option(metavar="N", help="A budget in steps.")] = None,
-    seconds: Annotated[float | None, Option(metavar="S", help="A budget in wall time.")] = None,
-    until: Annotated[
-        float | None,
+        str | None,
         Option(
-            metavar="SCORE",
-            help="Stop at this score. With no budget, the default is the environment's threshold.",
+            metavar="A",
+            help="dqn, pqn, sac, td3, ddpg, ppo, a2c or reinforce. Default: set by the spaces.",
         ),
     ] = None,
-    setting: Annotated[
-        list[str] | None,
-        Option("--set", metavar="KEY=VALUE", help="Change a setting. May be repeated."),
-    ] = None,
+    steps: options.Steps = None,
+    seconds: options.Seconds = None,
+    until: options.Until = None,
+    setting: options.Settings = None,
     env_arg: options.EnvArgs = None,
-    seed: options.Seed = 0,
+    seed: options.Seed = None,
+    resume: Annotated[Path | None, Option(metavar="RUN", help="Go on with this run.")] = None,
     out: options.Out = None,
     workers: options.WorkerCount = None,
     report: Annotated[bool, Option(help="Write report.html and its figures.")] = True,
+    tensorboard: Annotated[bool, Option("--tensorboard", help="Write event files.")] = False,
     json: options.Json = False,
 ) -> None:
     """Train an agent on a Gymnasium environment, and report on it."""
@@ -49,9 +45,11 @@ def train(
             until=until,
             settings=parse_assignments(setting or (), "--set"),
             env_args=parse_assignments(env_arg or (), "--env-arg"),
+            resume=resume,
             out=out,
             workers=options.worker_count(workers),
             report=report,
+            tensorboard=tensorboard,
             progress=progress,
             announce=terminal.say,
             started=started,

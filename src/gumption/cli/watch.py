@@ -20,12 +20,14 @@ def watch(
     ] = None,
     env: options.Env = None,
     env_arg: options.EnvArgs = None,
-    seed: options.Seed = 0,
+    seed: options.Seed = None,
     json: options.Json = False,
 ) -> None:
     """See a trained agent play, in a window or as a GIF."""
     env_args = parse_assignments(env_arg or (), "--env-arg")
     with terminal.working() as progress:
         progress("Playing…")
-        result = gumption.watch(run, gif, episodes=episodes, seed=seed, env=env, env_args=env_args)
+        result = gumption.watch(
+            run, gif, episodes=episodes, seed=seed or 0, env=env, env_args=env_args
+        )
     terminal.show(result, json)

@@ -16,6 +16,8 @@ def process_start() -> float:
 class Stopwatch:
     """Counts from `started`, a `time.perf_counter` reading, or from now."""
 
+    STATE = ("wall", "_paused")
+
     def __init__(self, started: float | None = None) -> None:
         self._started = time.perf_counter() if started is None else started
         self._paused = 0.0
@@ -23,6 +25,10 @@ class Stopwatch:
     @property
     def wall(self) -> float:
         return time.perf_counter() - self._started
+
+    @wall.setter
+    def wall(self, seconds: float) -> None:
+        self._started = time.perf_counter() - seconds
 
     @property
     def counted(self) -> float:

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, GREY = "#0072b2", "#d55e00", "#009e73", "#6b7280"
+SERIES = (BLUE, ORANGE, GREEN, "#cc79a7", "#e69f00", "#56b4e9", "#000000", GREY)
+_LEGEND_CHARACTERS = 88
 
 _STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
@@ -43,11 +45,13 @@ def chart(name: str, xlabel: str, ylabel: str, draw: Callable[["Axes"], object])
         # Fixed margins: a layout engine would draw everything twice.
         axes = figure.add_axes((0.125, 0.15, 0.855, 0.74), xlabel=xlabel, ylabel=ylabel)
         draw(axes)
-        if axes.get_legend_handles_labels()[0]:
+        if labels := axes.get_legend_handles_labels()[1]:
+            columns = max(1, min(5, _LEGEND_CHARACTERS // (max(map(len, labels)) + 6)))
+            _make_room(axes, rows=-(-len(labels) // columns))
             axes.legend(
                 loc="lower left",
                 bbox_to_anchor=(0, 1),
-                ncols=4,
+                ncols=columns,
                 fontsize=9,
                 borderpad=0,
                 columnspacing=1.2,
@@ -57,6 +61,22 @@ def chart(name: str, xlabel: str, ylabel: str, draw: Callable[["Axes"], object])
         figure.savefig(png, format="png", dpi=150, pil_kwargs={"compress_level": 2})
         figure.savefig(svg, format="svg")
     return Chart(name, png.getvalue(), svg.getvalue())
+
+
+def count_ticks(axes: "Axes") -> None:
+    """For a horizontal axis that counts from zero into the thousands."""
+    axes.set_xlim(left=0)
+    axes.locator_params(axis="x", nbins=6)
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+
+
+def _make_room(axes: "Axes", rows: int) -> None:
+    """Grow the figure upwards for each row of the legend after the first."""
+    figure, (left, bottom, width, height) = axes.get_figure(root=True), axes.get_position().bounds
+    assert figure is not None
+    before = figure.get_figheight()
+    figure.set_figheight(after := before + 0.2 * (rows - 1))
+    axes.set_position((left, bottom * before / after, width, height * before / after))
 
 
 def preload() -> None:

@@ -1,6 +1,7 @@
 """A report: the answer, then the evidence, then the command that repeats it, in one page."""
 
 import base64
+import html
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -22,6 +23,9 @@ class Section:
     text: str = ""
     picture: Chart | Animation | None = None
     table: Mapping[str, object] = field(default_factory=dict)
+    rows: Sequence[Mapping[str, object]] = ()
+    """A table with columns. Each row has the same keys, which are its header."""
+    points: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -54,3 +58,11 @@ def write_report(run: RunFolder, report: Report) -> Path:
     path = run.path / "report.html"
     write_whole(path, page)
     return path
+
+
+def notebook_view(report: Path | None, answer: str) -> str:
+    """The report in a frame of its own, or just the answer if there is none."""
+    if report is None or not report.is_file():
+        return f"<p>{html.escape(answer)}</p>"
+    page = html.escape(report.read_text(encoding="utf-8"))
+    return f'<iframe sandbox srcdoc="{page}" style="width:100%;height:44em;border:0"></iframe>'

@@ -7,11 +7,14 @@ import json
 import platform
 import re
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Self
+
+import filelock
 
 from gumption.core.errors import InputError
 from gumption.core.files import write_whole, writing
@@ -45,13 +48,14 @@ class RunFolder:
 
     @classmethod
     def create(
-        cls, out: Path | None, command: str, name: str, seed: int, settings: dict[str, Any]
+        cls, out: str | Path | None, command: str, name: str, seed: int, settings: dict[str, Any]
     ) -> Self:
         """Start a run in `out`, which must be new or empty, or else in a new folder of `runs`."""
         now = datetime.now().astimezone()
         if out is None:
             stem = re.sub(r"[^\w.-]+", "-", name).strip("-")[:80]
             out = _new_folder(DEFAULT_ROOT / f"{command}-{stem}-{now:%Y%m%d-%H%M%S}")
+        out = Path(out)
         _claim(out)
         started = now.isoformat(timespec="seconds")
         run = cls(out, RunRecord(FORMAT, command, name, started, seed, settings, _versions()))
@@ -76,20 +80,43 @@ class RunFolder:
         check_format(content.get("format") if isinstance(content, dict) else None, file)
         return cls(path, validated(RunRecord, content, f"{file} is damaged"))
 
-    def finish(self, result: dict[str, Any]) -> Self:
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other processes from working on this run. The lock ends with the process."""
+        lock = filelock.FileLock(self.path / ".lock", blocking=False)
+        with writing(self.path):
+            try:
+                lock.acquire()
+            except filelock.Timeout:
+                raise InputError(f"{self.path} is in use by another process.") from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def with_settings(self, changes: Mapping[str, Any]) -> Self:
+        return replace(
+            self, record=replace(self.record, settings={**self.record.settings, **changes})
+        )
+
+    def finish(self, result: dict[str, Any] | None) -> Self:
+        """Record how the run ended, or with None that it is under way again."""
         run = replace(self, record=replace(self.record, result=result))
         run._save()
         return run
 
     def write_table(
-        self, name: str, header: Sequence[str], rows: Iterable[Sequence[float]]
+        self, name: str, header: Sequence[str], rows: Iterable[Sequence[object]]
     ) -> None:
         text = io.StringIO()
         csv.writer(text).writerows(itertools.chain([header], rows))
         write_whole(self.path / f"{name}.csv", text.getvalue())
 
     def _save(self) -> None:
-        write_whole(self.path / RECORD_FILE, json.dumps(asdict(self.record), indent=2) + "\n")
+        write_whole(
+            self.path / RECORD_FILE,
+            json.dumps(asdict(self.record), indent=2, default=_plain) + "\n",
+        )
 
 
 @dataclass(frozen=True)
@@ -161,6 +188,11 @@ def _claim(path: Path) -> None:
         except FileExistsError:
             pass  # It is a file, or another run got there first.
     raise InputError(f"{path} is in use, and a run never overwrites. Give --out a new folder.")
+
+
+def _plain(number: Any) -> Any:
+    """NumPy's numbers, which a seed or a budget can be."""
+    return number.item()
 
 
 def _versions() -> dict[str, str]:

@@ -2,7 +2,8 @@
 
 import ast
 import dataclasses
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from numbers import Integral
 from typing import Annotated, Any, TypeVar
 
@@ -21,17 +22,32 @@ Record = TypeVar("Record")
 
 def parse_assignments(assignments: Iterable[str], option: str) -> dict[str, Any]:
     """Read each KEY=VALUE. A value is a Python literal, true, false, none, or else text."""
-    parsed = {}
+    return {key: _literal(text) for key, text in _split(assignments, option)}
+
+
+def parse_alternatives(assignments: Iterable[str], option: str) -> dict[str, list[Any]]:
+    """Read each KEY=VALUE,VALUE,… A comma inside brackets belongs to its value."""
+    outside_brackets = re.compile(r",(?![^\[(]*[\])])")
+    return {
+        key: [_literal(part.strip()) for part in outside_brackets.split(text)]
+        for key, text in _split(assignments, option)
+    }
+
+
+def _split(assignments: Iterable[str], option: str) -> Iterator[tuple[str, str]]:
     for assignment in assignments:
         key, equals, text = (part.strip() for part in assignment.partition("="))
         if not key or not equals:
             raise InputError(f"{option} takes KEY=VALUE, but was given {assignment!r}.")
-        is_keyword = text.lower() in ("true", "false", "none")
-        try:
-            parsed[key] = ast.literal_eval(text.capitalize() if is_keyword else text)
-        except (ValueError, SyntaxError, TypeError):
-            parsed[key] = text
-    return parsed
+        yield key, text
+
+
+def _literal(text: str) -> Any:
+    is_keyword = text.lower() in ("true", "false", "none")
+    try:
+        return ast.literal_eval(text.capitalize() if is_keyword else text)
+    except (ValueError, SyntaxError, TypeError):
+        return text
 
 
 def check_at_least(**limits: tuple[object, int]) -> None:
@@ -57,6 +73,14 @@ def validated(kind: type[Record], values: object, source: str) -> Record:
         raise InputError(f"{source}: {field} is not valid. {fault['msg']}{given}.") from None
 
 
+def _as_meant(value: object, *, is_sequence: bool) -> object:
+    """Words match in any case, and a list needs no brackets or quotes."""
+    if isinstance(value, str):
+        words = [word.strip(" '\"") for word in value.lower().strip("[]()").split(",")]
+        return words if is_sequence else value.lower()
+    return (value,) if is_sequence and not isinstance(value, tuple | list) else value
+
+
 def override(defaults: Record, changes: Mapping[str, object], kind: str) -> Record:
     """A copy of the dataclass `defaults` with `changes` checked and applied."""
     if not changes:
@@ -66,6 +90,5 @@ def override(defaults: Record, changes: Mapping[str, object], kind: str) -> Reco
         field = name.replace("-", "_").lower()
         if field not in values:
             raise unknown_name(kind, name, values)
-        is_lone_item = isinstance(values[field], tuple) and not isinstance(value, tuple | list)
-        values[field] = (value,) if is_lone_item else value
+        values[field] = _as_meant(value, is_sequence=isinstance(values[field], tuple))
     return validated(type(defaults), values, f"Bad {kind}")

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+_RESAMPLES = 5000
+
 
 @dataclass(frozen=True)
 class Score:
@@ -32,6 +34,37 @@ def mean_score(samples: ArrayLike) -> Score:
     mean = float(values.mean())
     reach = float(stdtrit(len(values) - 1, 0.975) * values.std(ddof=1)) / math.sqrt(len(values))
     return Score(mean, mean - reach, mean + reach)
+
+
+def interquartile_mean(samples: ArrayLike) -> NDArray[np.float64]:
+    """The mean of the middle half along the last axis: steadier than a mean or a median."""
+    ranked = np.sort(np.asarray(samples, dtype=float))
+    quarter = ranked.shape[-1] // 4
+    return np.asarray(ranked[..., quarter : ranked.shape[-1] - quarter].mean(axis=-1))
+
+
+def interquartile_score(samples: ArrayLike) -> Score:
+    """The interquartile mean, with a percentile bootstrap interval (Agarwal 2021)."""
+    values = np.asarray(samples, dtype=float)
+    resamples = np.random.default_rng(0).choice(values, (_RESAMPLES, len(values)))
+    low, high = np.percentile(interquartile_mean(resamples), [2.5, 97.5])
+    return Score(float(interquartile_mean(values)), float(low), float(high))
+
+
+def rank_test(first: ArrayLike, second: ArrayLike) -> float:
+    """The chance of ranks this far apart if the two samples came from one source (two-sided)."""
+    from scipy import stats
+
+    method = stats.PermutationMethod(rng=np.random.default_rng(0))
+    return float(stats.mannwhitneyu(first, second, method=method).pvalue)
+
+
+def holm(p_values: ArrayLike) -> NDArray[np.float64]:
+    """P-values raised so that the chance of any false finding among them stays at their level."""
+    values = np.asarray(p_values, dtype=float)
+    order = values.argsort()
+    raised = np.maximum.accumulate(values[order] * np.arange(len(values), 0, -1))
+    return np.asarray(np.minimum(raised, 1)[order.argsort()])
 
 
 def repeat_error(samples: ArrayLike, repeats: int) -> float:

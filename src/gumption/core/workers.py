@@ -4,8 +4,11 @@ import os
 import signal
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import BrokenExecutor, Future
+from concurrent.futures import BrokenExecutor, Executor, Future, InvalidStateError
+from contextlib import suppress
+from functools import partial
 from typing import Self, TypeVar
 
 from gumption.core.errors import GumptionError
@@ -44,9 +47,14 @@ class Workers:
             ]
 
     def __enter__(self) -> Self:
+        from threadpoolctl import threadpool_limits
+
+        # BLAS threads spin between small products, on cores that helpers and learners need.
+        self._limits = threadpool_limits(1, "blas")
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._limits.restore_original_limits()
         for helper in self._helpers:
             helper.shutdown(kill_workers=True)
 
@@ -55,24 +63,51 @@ class Workers:
         for helper in self._helpers[: 1 if first_only else None]:
             helper.submit(prepare)
 
-    def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-        """Items are dealt in turn: the first to the caller, the second to the first helper…"""
-        lanes = len(self._helpers) + 1
-        try:
-            sent: dict[int, Future[Result]] = {
-                index: self._helpers[index % lanes - 1].submit(function, item)
-                for index, item in enumerate(items)
-                if index % lanes
-            }
-            own = [function(item) for item in items[::lanes]]
-            return [
-                sent[index].result() if index in sent else own[index // lanes]
-                for index in range(len(items))
-            ]
-        except BrokenExecutor as error:
-            raise GumptionError(
-                "A worker process died or could not load its job. Try again with --workers 1."
-            ) from error
+    def map(
+        self,
+        function: Callable[[Item], Result],
+        items: Sequence[Item],
+        on_result: Callable[[Result], object] = lambda result: None,
+    ) -> list[Result]:
+        """The caller takes the first item and the helpers the next. Then whoever is free.
+
+        `on_result` hears of each result as it arrives, on any thread.
+        """
+        results: list[Future[Result]] = [Future() for _ in items]
+        waiting = deque(range(len(self._helpers) + 1, len(items)))
+
+        def work(index: int, run: Callable[[Item], Result]) -> None:
+            while True:
+                try:
+                    on_result(result := run(items[index]))
+                except BaseException as error:
+                    waiting.clear()
+                    for unfinished in results:
+                        with suppress(InvalidStateError):
+                            unfinished.set_exception(error)
+                    return
+                with suppress(InvalidStateError):
+                    results[index].set_result(result)
+                try:
+                    index = waiting.popleft()
+                except IndexError:
+                    return
+
+        for index, helper in zip(range(1, len(items)), self._helpers, strict=False):
+            lane = partial(work, index, partial(_ask, helper, function))
+            threading.Thread(target=lane, daemon=True).start()
+        if items:
+            work(0, function)
+        return [result.result() for result in results]
+
+
+def _ask(helper: Executor, function: Callable[[Item], Result], item: Item) -> Result:
+    try:
+        return helper.submit(function, item).result()
+    except BrokenExecutor as error:
+        raise GumptionError(
+            "A worker process died or could not load its job. Try again with --workers 1."
+        ) from error
 
 
 def _serve(parent: int) -> None:

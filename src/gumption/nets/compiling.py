@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import jax
 import platformdirs
@@ -10,6 +11,11 @@ import platformdirs
 
 def cache_folder() -> Path:
     return Path(os.environ.get("GUMPTION_CACHE") or platformdirs.user_cache_path("gumption"))
+
+
+def device_for(*, pictures: bool) -> Any:
+    """Convolutions go to an accelerator if JAX has one. Small networks would not repay the trip."""
+    return jax.devices(None if pictures else "cpu")[0]
 
 
 def use_persistent_cache() -> None:

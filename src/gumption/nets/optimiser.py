@@ -6,7 +6,11 @@ import jax
 import numpy as np
 import optax
 
-from gumption.nets.mlp import Array
+from gumption.nets.layers import Array
+from gumption.nets.network import STAGES, Network
+
+# Here, because the network's own module stays free of JAX.
+jax.tree_util.register_dataclass(Network, data_fields=STAGES, meta_fields=["design"])
 
 Parameters = TypeVar("Parameters")
 Moments = Any

@@ -1,71 +1,108 @@
 """A trained agent: raw observation in, action out."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
-from gymnasium.spaces import Discrete
 from numpy.typing import NDArray
 
 from gumption.core.errors import InputError
-from gumption.nets.mlp import MLP, forward
-from gumption.rl.normaliser import Normaliser
-from gumption.rl.spaces import Floats, Space, action_decoder, observation_encoder
+from gumption.nets.layers import Array
+from gumption.nets.network import Network
+from gumption.nets.recurrent import state_size
+from gumption.rl.codec import Codec
+from gumption.rl.layout import Layout, Window, forbid
+from gumption.rl.normaliser import UNCHANGED, Normaliser
+
+Values = Literal["actions", "state", "state_and_action"]
 
 
 @dataclass(frozen=True, eq=False)
+class Policy:
+    """The greedy policy, whichever algorithm found it. It holds no state of an episode."""
+
+    actor: Network
+    critic: Network | None = None
+    values: Values | None = None
+    """What is valued: each of the actions by the actor, or one of the others by the critic."""
+    squash: bool = False
+    normaliser: Normaliser = UNCHANGED
+    value_unit: float = 1.0
+    frames: int = 1
+
+    def blank(self, codec: Codec, count: int) -> Window:
+        """The past of `count` episodes that have not begun."""
+        size = state_size(self.actor.design.memory, self.actor.design.memory_size)
+        return Window(
+            np.zeros((count, self.frames - 1, codec.layout.width), codec.dtype),
+            np.zeros((count, self.frames - 1), bool),
+            np.zeros((count, size), np.float32),
+        )
+
+    def decide(self, layout: Layout, rows: Array, past: Window) -> tuple[Array, Window]:
+        """The best action for each row, and the past as it will be at the next step."""
+        xp, window = rows.__array_namespace__(), _extended(past, rows)
+        inputs, allowed = layout.perceive(window, self.normaliser)
+        features, state = self.actor.perceive(inputs)
+        outputs = self.actor.conclude(features)
+        if layout.choices:
+            action = xp.argmax(layout.by_choice(outputs, allowed), axis=2)
+        else:
+            action = xp.tanh(outputs) if self.squash else outputs
+        state = past.state if state is None else state
+        return action, Window(window.rows[:, 1:, :], window.real[:, 1:], state)
+
+    def value(self, layout: Layout, rows: Array, past: Window) -> Array:
+        inputs, allowed = layout.perceive(_extended(past, rows), self.normaliser)
+        if self.critic is None:
+            return self.value_unit * forbid(self.actor(inputs), allowed).max(axis=1)
+        action = layout.for_critic(self.decide(layout, rows, past)[0])
+        return self.value_unit * self.critic(inputs, None if self.values == "state" else action)
+
+
 class Agent:
-    """The greedy policy, whichever algorithm found it."""
-
-    observation_space: Space
-    action_space: Space
-    normaliser: Normaliser
-    actor: MLP
-    """Gives each Discrete action's value, or a Box action before it is squashed."""
-    critic: MLP = ()
-    """For Box actions: values an observation and a squashed action."""
-
-    def act(self, observation: Any) -> Any:
-        """The best action for one observation, as a value in the action space."""
-        return self.act_on_vectors(self._vector(observation))[0]
-
-    def value(self, observation: Any) -> float:
-        """The discounted return that the agent expects from here, in the reward's own units."""
-        inputs = self.normaliser.apply(self._vector(observation))
-        if not self.critic:
-            return float(forward(self.actor, inputs).max())
-        return float(forward(self.critic, np.hstack([inputs, self._choose(inputs)])).item())
+    def __init__(self, codec: Codec, policy: Policy) -> None:
+        self.codec, self.policy = codec, policy
+        self.observation_space, self.action_space = codec.observation_space, codec.action_space
+        self.reset()
 
     def reset(self) -> None:
-        """Call between episodes. An agent without memory, like this one, has nothing to forget."""
+        """Call between episodes, so that memory and stacked frames start empty."""
+        self._past = self.policy.blank(self.codec, 1)
 
-    def act_on_vectors(self, vectors: Floats) -> list[Any]:
-        """Actions for a batch of flattened observations."""
-        return self._decode(self._choose(self.normaliser.apply(vectors)))
+    def act(self, observation: Any, mask: Any = None) -> Any:
+        """The best action, as a value in the action space. `mask` is `info["action_mask"]`."""
+        if mask is not None and not self.codec.layout.masked:
+            raise InputError("This agent was trained without action masks, and takes none.")
+        rows = _row(self.codec, observation, mask)
+        action, self._past = self.policy.decide(self.codec.layout, rows, self._past)
+        return self.codec.decode(action)[0]
+
+    def value(self, observation: Any) -> float:
+        """The discounted return expected from an episode that starts here, in reward units."""
+        if self.policy.values is None:
+            raise InputError("This agent learned no values: it was trained with no baseline.")
+        rows, past = _row(self.codec, observation, None), self.policy.blank(self.codec, 1)
+        return float(self.policy.value(self.codec.layout, rows, past).item())
 
     def __repr__(self) -> str:
         return f"Agent({self.observation_space} -> {self.action_space})"
 
-    @cached_property
-    def _decode(self) -> Callable[[NDArray[Any]], list[Any]]:
-        return action_decoder(self.action_space)
 
-    def _choose(self, inputs: Floats) -> NDArray[Any]:
-        outputs: Floats = forward(self.actor, inputs)
-        if isinstance(self.action_space, Discrete):
-            return np.asarray(outputs.argmax(axis=1))
-        return np.tanh(outputs)
+def _extended(past: Window, rows: Array) -> Window:
+    xp, latest = rows.__array_namespace__(), rows[:, None, :]
+    real = xp.ones_like(latest[:, :, 0], dtype=xp.bool)
+    if not past.rows.shape[1]:
+        return Window(latest, real, past.state)
+    return Window(
+        xp.concat([past.rows, latest], axis=1), xp.concat([past.real, real], axis=1), past.state
+    )
 
-    def _vector(self, observation: Any) -> Floats:
-        try:
-            vector = observation_encoder(self.observation_space)(observation)
-            if np.isfinite(vector).all():
-                return vector[None]
-        except (ValueError, TypeError, LookupError):
-            pass  # Reported below, as NaN is.
+
+def _row(codec: Codec, observation: Any, mask: Any) -> NDArray[Any]:
+    try:
+        return codec.encode([observation], [mask])
+    except (ValueError, TypeError, LookupError) as error:
         raise InputError(
-            f"Expected one finite observation from {self.observation_space}, "
-            f"but was given {observation!r:.200}."
-        )
+            f"Expected one finite observation from {codec.observation_space}, but {error}."
+        ) from None

@@ -6,8 +6,9 @@ import os
 from typing import Any
 
 from gumption.rl.agent import Agent
+from gumption.rl.envs import EnvironmentFault, Envs
 from gumption.rl.episodes import Episode, play_together
-from gumption.rl.task import CheckedEnv, EnvironmentFault, Task
+from gumption.rl.task import Task
 
 _MOST_FRAMES_A_SECOND = 25
 
@@ -22,7 +23,7 @@ def frame_rate(task: Task) -> float:
     return float(task.metadata.get("render_fps") or 30)
 
 
-def picture(env: CheckedEnv) -> Any:
+def picture(env: Envs) -> Any:
     """The environment's current frame, as a Pillow image."""
     from PIL import Image
 
@@ -44,14 +45,14 @@ def record(
     stride = max(math.ceil(episode.length / most_frames), math.ceil(rate / _MOST_FRAMES_A_SECOND))
     frames: list[Image.Image] = []
 
-    def draw(env: CheckedEnv, step: int) -> None:
+    def draw(env: Envs, step: int) -> None:
         # Counted from the end, so that the outcome is in the picture.
         if step == 1 or ((episode.length - step) % stride == 0 and len(frames) <= most_frames):
             frame = picture(env)
             frame = frame.reduce(math.ceil(frame.width / most_width))
             frames.append(frame.quantize(64, Image.Quantize.FASTOCTREE))
 
-    [played] = play_together(task, agent, [episode.seed], draw)
+    [played] = play_together(task, agent.policy, [episode.seed], draw)
     milliseconds = 1000 * min(stride / rate, max(0.1, 1 / rate))
     gif = io.BytesIO()
     frames[0].save(

@@ -1,40 +1,86 @@
-"""An algorithm's settings for a task: its defaults, scaled to the spaces, then the user's own."""
+"""An algorithm's settings for a task: its defaults, scaled by rules, then the user's own."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise
 
 from gumption.core.errors import InputError
 from gumption.core.settings import override
-from gumption.rl.algorithms.interface import Algorithm, SharedSettings, TaskSize
-from gumption.rl.spaces import action_size, measured_features, observation_size
+from gumption.nets.recurrent import state_size
+from gumption.rl.algorithms import import_algorithm
+from gumption.rl.experience import log_capacity
+from gumption.rl.layout import Layout
+from gumption.rl.settings import ReplaySettings, SharedSettings
 from gumption.rl.task import Task
 
-_DEFAULT_REPLAY_BYTES = 256e6
+_SMALL_TASK = 16  # Measurements and actions together.
+_DEFAULT_REPLAY_BYTES = 600e6
 
 
-def settings_for(task: Task, algorithm: Algorithm, changes: Mapping[str, object]) -> SharedSettings:
-    inputs, actions = observation_size(task.observation_space), action_size(task.action_space)
-    transition_bytes = 4 * (2 * inputs + actions + 4)
-    settings: SharedSettings = algorithm.Settings()
-    fitting = int(_DEFAULT_REPLAY_BYTES / transition_bytes)
-    settings = replace(settings, buffer_size=min(settings.buffer_size, fitting))
-    measurements = int(measured_features(task.observation_space).sum())
-    settings = settings.scaled_to(TaskSize(measurements, inputs - measurements, actions))
+def settings_for(task: Task, algo: str, changes: Mapping[str, object]) -> SharedSettings:
+    layout = task.codec.layout
+    settings = _scaled(import_algorithm(algo).defaults(algo, layout), layout)
+    # Some defaults follow from other settings, so the user's are applied before and after.
+    asked = override(settings, changes, "setting")
+    if asked.memory:
+        settings = replace(settings, frames=1)
+    if isinstance(settings, ReplaySettings):
+        fitting = int(_DEFAULT_REPLAY_BYTES / _bytes_per_step(task, asked))
+        settings = replace(settings, buffer_size=min(settings.buffer_size, fitting))
     settings = override(settings, changes, "setting")
+    if settings.memory and settings.frames > 1:
+        raise InputError("memory reads one frame at a time. Set memory or frames, not both.")
+    _check_size(task, settings)
+    return settings
 
-    widths = [inputs + actions, *settings.hidden]
+
+def _scaled(settings: SharedSettings, layout: Layout) -> SharedSettings:
+    if layout.picture:
+        settings = replace(
+            settings,
+            hidden=(256,),
+            frames=4 if layout.picture[0] == 1 else 1,
+            learning_rate=1e-3,
+            half_life=1e6,
+            weight_decay=0.01,
+        )
+        if isinstance(settings, ReplaySettings):
+            return replace(settings, updates=8, n_step=3, recency=1.0, warmup=4096)
+    elif layout.measurements + layout.actions > _SMALL_TASK:
+        return replace(settings, hidden=(128, 128), learning_rate=settings.learning_rate / 3)
+    return settings
+
+
+def _bytes_per_step(task: Task, settings: SharedSettings) -> int:
+    layout = task.codec.layout
+    numbers = state_size(settings.memory, settings.memory_size) + layout.dimensions
+    return layout.width * task.codec.dtype.itemsize + 4 * numbers + 8 * len(layout.choices) + 40
+
+
+def _check_size(task: Task, settings: SharedSettings) -> None:
+    layout, step = task.codec.layout, _bytes_per_step(task, settings)
+    pictures = settings.convolved(layout.picture) if layout.picture else []
+    features = settings.frames * layout.features + (math.prod(pictures[-1]) if pictures else 0)
+    widths = [features + layout.actions, *settings.hidden, layout.actions]
+    activations = settings.span * (sum(widths) + sum(map(math.prod, pictures)))
+    stored = log_capacity(settings, task.episode_limit) * step
     needs = {
-        "buffer_size": settings.buffer_size * transition_bytes,
-        "updates and batch_size": 3 * settings.updates * settings.batch_size * transition_bytes,
-        "batch_size and hidden": 64 * settings.batch_size * sum(widths),
+        "batch_size or hidden": 16 * settings.batch_size * activations,
         "hidden": 64 * sum(above * below for above, below in pairwise(widths)),
-        "train_every": settings.train_every * (4 * transition_bytes + 16 * settings.n_step + 400),
+        "train_every": settings.train_every * (4 * settings.span * step + 4 * activations + 400),
     }
-    if (gigabytes := sum(needs.values()) / 1e9) > settings.memory_limit_gb:
+    if isinstance(settings, ReplaySettings):
+        needs["buffer_size"] = stored
+        needs["updates or batch_size"] = (
+            6 * settings.updates * settings.batch_size * settings.span * step
+        )
+    else:
+        needs["envs"] = stored
+    if (gigabytes := sum(needs.values()) / 1e9) > settings.ram_limit_gb:
+        largest = max(needs, key=needs.__getitem__)
         raise InputError(
             f"These settings need about {gigabytes:,.1f} GB of memory, and the limit is "
-            f"{settings.memory_limit_gb:g}. Lower {max(needs, key=needs.__getitem__)}, "
-            "or raise memory_limit_gb."
+            f"{settings.ram_limit_gb:g}. Lower {largest} ({needs[largest] / 1e9:,.1f} GB), "
+            "or raise ram_limit_gb."
         )
-    return settings

@@ -1,7 +1,7 @@
 """Whole episodes under the greedy policy, for validation, scoring and watching."""
 
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing
+from contextlib import closing
 from functools import partial
 from itertools import chain
 from typing import NamedTuple
@@ -9,12 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from gumption.core.workers import Workers, default_count
-from gumption.rl.agent import Agent
+from gumption.rl.agent import Policy
+from gumption.rl.envs import Envs
+from gumption.rl.layout import Window
 from gumption.rl.sources import EnvSource, is_built_in
-from gumption.rl.task import CheckedEnv, Task
+from gumption.rl.task import Task
 
 SCORING_EPISODES = 100
-_GROUP = 10
+_GROUP = 25
 
 
 class Episode(NamedTuple):
@@ -28,34 +30,34 @@ def workers_for(source: EnvSource) -> int:
     return default_count() if is_built_in(source) else 1
 
 
-def play(task: Task, agent: Agent, seeds: Sequence[int], workers: Workers) -> list[Episode]:
+def play(task: Task, policy: Policy, seeds: Sequence[int], workers: Workers) -> list[Episode]:
     """One episode for each seed, so that short episodes count no more than long ones."""
     # Matrix products round differently by batch size, so groups never depend on the workers.
     count = 2 * -(-len(seeds) // (2 * _GROUP))
     groups = [group.tolist() for group in np.array_split(seeds, count) if len(group)]
-    return list(chain.from_iterable(workers.map(partial(play_together, task, agent), groups)))
+    return list(chain.from_iterable(workers.map(partial(play_together, task, policy), groups)))
 
 
 def play_together(
     task: Task,
-    agent: Agent,
+    policy: Policy,
     seeds: Sequence[int],
-    on_frame: Callable[[CheckedEnv, int], object] | None = None,
+    on_frame: Callable[[Envs, int], object] | None = None,
 ) -> list[Episode]:
-    """Play side by side. `on_frame` gets an environment that can draw, and its step count."""
-    with ExitStack() as stack:
-        render_mode = "rgb_array" if on_frame else None
-        envs = [stack.enter_context(closing(task.make(render_mode))) for _ in seeds]
-        playing = {index: envs[index].reset(seed) for index, seed in enumerate(seeds)}
-        totals, lengths = [0.0] * len(seeds), [0] * len(seeds)
-        while playing:
-            actions = agent.act_on_vectors(np.array(list(playing.values())))
-            for index, action in zip(list(playing), actions, strict=True):
-                playing[index], reward, terminated, truncated = envs[index].step(action)
-                totals[index] += reward
-                lengths[index] += 1
-                if on_frame:
-                    on_frame(envs[index], lengths[index])
-                if terminated or truncated:
-                    del playing[index]
-    return list(map(Episode, seeds, totals, lengths))
+    """Play side by side. `on_frame` gets environments that can draw, and the step count."""
+    totals, lengths, time = np.zeros(len(seeds)), np.zeros(len(seeds), int), 0
+    playing, past = np.arange(len(seeds)), policy.blank(task.codec, len(seeds))
+    with closing(task.make(len(seeds), "rgb_array" if on_frame else None)) as envs:
+        rows = envs.reset(playing.tolist(), seeds)
+        while len(playing):
+            actions, past = policy.decide(task.codec.layout, rows, past)
+            step = envs.step(playing.tolist(), actions)
+            rows, time = step.rows, time + 1
+            totals[playing] += step.reward
+            if on_frame:
+                on_frame(envs, time)
+            if step.ended.any():
+                lengths[playing[step.ended]] = time
+                playing, rows = playing[~step.ended], rows[~step.ended]
+                past = Window._make(part[~step.ended] for part in past)
+    return list(map(Episode, seeds, totals.tolist(), lengths.tolist()))

@@ -60,6 +60,6 @@ def evaluate(
         while len(returns) < episodes:
             progress(f"{len(returns):,} of {episodes:,} episodes")
             batch = seeds.take(min(SCORING_EPISODES, episodes - len(returns)))
-            returns += [episode.total_reward for episode in play(task, agent, batch, pool)]
+            returns += [episode.total_reward for episode in play(task, agent.policy, batch, pool)]
     score = mean_score(returns)
     return Evaluation(Path(run), task.name, score, task.reward_threshold, tuple(returns))

@@ -14,6 +14,22 @@ DEFAULT_STEPS = 1_000_000
 
 
 @dataclass(frozen=True)
+class Budget:
+    """As the user gave it."""
+
+    steps: int | None = None
+    seconds: float | None = None
+    until: float | None = None
+
+    def __post_init__(self) -> None:
+        check_at_least(steps=(self.steps, 1))
+        if self.seconds is not None and not (_is_finite(self.seconds) and self.seconds > 0):
+            raise InputError(f"--seconds must be a number above 0, not {self.seconds!r}.")
+        if self.until is not None and not _is_finite(self.until):
+            raise InputError(f"--until must be a finite number, not {self.until!r}.")
+
+
+@dataclass(frozen=True)
 class Goal:
     steps: float
     seconds: float
@@ -23,22 +39,15 @@ class Goal:
     stop_on_plateau: bool
 
 
-def set_goal(
-    steps: int | None, seconds: float | None, until: float | None, threshold: float | None
-) -> Goal:
-    check_at_least(steps=(steps, 1))
-    if seconds is not None and not (_is_finite(seconds) and seconds > 0):
-        raise InputError(f"--seconds must be a number above 0, not {seconds!r}.")
-    if until is not None and not _is_finite(until):
-        raise InputError(f"--until must be a finite number, not {until!r}.")
-    has_budget = steps is not None or seconds is not None
-    target = threshold if until is None else float(until)
+def set_goal(budget: Budget, threshold: float | None) -> Goal:
+    is_limited = budget.steps is not None or budget.seconds is not None
+    target = threshold if budget.until is None else float(budget.until)
     return Goal(
-        steps=steps or (math.inf if has_budget else DEFAULT_STEPS),
-        seconds=seconds or math.inf,
+        steps=budget.steps or (math.inf if is_limited else DEFAULT_STEPS),
+        seconds=budget.seconds or math.inf,
         target=target,
-        stop_at_target=until is not None or (target is not None and not has_budget),
-        stop_on_plateau=target is None and not has_budget,
+        stop_at_target=budget.until is not None or (target is not None and not is_limited),
+        stop_on_plateau=target is None and not is_limited,
     )
 
 

@@ -4,74 +4,65 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from threading import Event
 
-from gumption.core.clock import Stopwatch
-from gumption.core.statistics import readable
-from gumption.rl.agent import Agent
-from gumption.rl.engine import Engine
+from gumption.rl.agent import Policy
+from gumption.rl.checkpoints import Checkpoints
 from gumption.rl.goal import Goal, Status
-from gumption.rl.validation import Validator
+from gumption.rl.monitoring import Progress
 
 
 @dataclass(frozen=True)
 class Hooks:
     """How the loop reaches the world."""
 
-    clock: Stopwatch
     interrupted: Event
-    progress: Callable[[str], object]
-    keep: Callable[[Agent], object]
-    """Called with each agent that is the best so far."""
+    observe: Callable[[Progress], object]
+    keep: Callable[[Policy], object]
+    """Called with each policy that is the best so far."""
 
 
-def learn(engine: Engine, validator: Validator, goal: Goal, hooks: Hooks) -> Status:
-    """Train until the goal says stop. `validator.best` is then the agent to use."""
-    clock, collector = hooks.clock, engine.collector
-    kept: Agent | None = None
+def learn(state: Checkpoints, goal: Goal, hooks: Hooks) -> Status:
+    """Train until the goal says stop. The validator's `best` is then the policy to use."""
+    engine, validator, clock = state.engine, state.validator, state.clock
+    collector = engine.collector
+    kept: Policy | None = None
 
-    def judge(method: Callable[[Agent, int, float], None]) -> None:
+    def judge(method: Callable[[Policy, int, float], None]) -> None:
         nonlocal kept
         seconds = clock.counted
         with clock.paused():
-            method(engine.agent(), collector.steps, seconds)
+            method(engine.policy(), collector.steps, seconds)
             if validator.best is not kept:
                 kept = validator.best
                 hooks.keep(kept)
 
-    while not (status := _reason_to_stop(collector.steps, validator, goal, hooks)):
-        engine.advance(goal.steps - collector.steps)
-        if kept is None and not validator.checks:
-            hooks.keep(engine.agent())
+    if not validator.checks:
+        hooks.keep(engine.policy())
+    cut_short = False
+    while not (status := _reason_to_stop(state, goal, hooks)):
+        remaining = goal.steps - collector.steps
+        # A longer run would not cut this round short, so it must go on from before it.
+        cut_short = remaining < engine.round_steps
+        state.save() if cut_short else state.save_if_due()
+        engine.advance(remaining)
         if collector.steps >= validator.next_check:
             judge(validator.check)
-        hooks.progress(_progress_line(engine, validator, clock))
+        history = collector.episodes, validator.checks, engine.measures
+        hooks.observe(Progress(collector.steps, clock.wall, *history, engine.about_to_compile))
+    if not cut_short:
+        state.save()
     if status != "solved":
         judge(validator.play_off)
     return status
 
 
-def _reason_to_stop(steps: int, validator: Validator, goal: Goal, hooks: Hooks) -> Status | None:
-    if validator.solved:
+def _reason_to_stop(state: Checkpoints, goal: Goal, hooks: Hooks) -> Status | None:
+    steps = state.engine.collector.steps
+    if state.validator.solved:
         return "solved"
     if hooks.interrupted.is_set():
         return "interrupted"
-    if steps >= goal.steps or hooks.clock.wall >= goal.seconds:
+    if steps >= goal.steps or state.clock.wall >= goal.seconds:
         return "budget"
-    if goal.stop_on_plateau and validator.stalled(steps):
+    if goal.stop_on_plateau and state.validator.stalled(steps):
         return "plateau"
     return None
-
-
-def _progress_line(engine: Engine, validator: Validator, clock: Stopwatch) -> str:
-    if engine.learning and not engine.measures:
-        return "Loading the learner, or compiling it on a first run…"
-    episodes = engine.collector.episodes
-    parts = [
-        f"{clock.wall:.1f} s",
-        f"{engine.collector.steps:,} steps",
-        f"{len(episodes):,} episodes",
-    ]
-    if recent := [episode.total_reward for episode in episodes[-20:]]:
-        parts.append(f"return {readable(sum(recent) / len(recent))}")
-    if validator.checks:
-        parts.append(f"validation {readable(validator.checks[-1].mean)}")
-    return " | ".join(parts)

@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gumption.nets.mlp import Array
-from gumption.rl.collector import Rollout
+from gumption.nets.layers import Array
 
 _CLIP = 10.0
 _RAREST_PEAK = 6.0  # A feature that is nearly always zero is scaled by its peak instead.
@@ -17,14 +16,21 @@ _TYPICAL_RETURN = 10.0
 class Normaliser(NamedTuple):
     centre: Array
     gain: Array
+    limit: Array
 
     def apply(self, observations: Array) -> Array:
         xp = observations.__array_namespace__()
-        return xp.minimum(xp.maximum((observations - self.centre) * self.gain, -_CLIP), _CLIP)
+        scaled, limit = (observations - self.centre) * self.gain, xp.asarray(self.limit)
+        return xp.minimum(xp.maximum(scaled, -limit), limit)
+
+
+UNCHANGED = Normaliser(*np.array([[0], [1], [1e9]], np.float32))
 
 
 class ObservationStatistics:
     """Running moments of each feature. One-hot flags (`measured` is false) get a fixed gain."""
+
+    STATE = ("_count", "_mean", "_squares", "_low", "_high")
 
     def __init__(self, measured: NDArray[np.bool_]) -> None:
         self._measured = measured
@@ -53,24 +59,27 @@ class ObservationStatistics:
         peak = np.maximum(self._high - centre, centre - self._low)
         size = np.maximum(np.hypot(deviation, kept), peak / _RAREST_PEAK)
         gain = np.where(self._measured, _ratio(np.ones_like(size), size), self._flag_gain)
-        return Normaliser(centre.astype(np.float32), gain.astype(np.float32))
+        return Normaliser(*(np.asarray(part, np.float32) for part in (centre, gain, [_CLIP])))
 
 
 class RewardStatistics:
     """Tracks the size of discounted returns, which is the size of the values to be learned."""
+
+    STATE = ("_running", "_count", "_squares", "_largest")
 
     def __init__(self, envs: int, gamma: float) -> None:
         self._gamma = gamma
         self._running = np.zeros(envs)
         self._count, self._squares, self._largest = 0, 0.0, 0.0
 
-    def add(self, rollout: Rollout) -> None:
-        for reward, ended in zip(rollout.reward, rollout.ended, strict=True):
+    def add(self, rewards: Array, endings: Array) -> None:
+        """Both go by time and environment."""
+        for reward, ended in zip(rewards, endings, strict=True):
             self._running = self._gamma * self._running + reward
             self._squares += self._running @ self._running
             self._running[ended] = 0
-        self._count += rollout.reward.size
-        self._largest = max(self._largest, float(np.abs(rollout.reward).max()))
+        self._count += rewards.size
+        self._largest = max(self._largest, float(np.abs(rewards).max()))
 
     def scale(self) -> float:
         """What to multiply rewards by. A rare reward is not blown up by its rarity."""

@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gumption.core.figures import BLUE, GREEN, GREY, ORANGE, chart
+from gumption.core.figures import BLUE, GREEN, GREY, ORANGE, chart, count_ticks
 from gumption.core.report import Animation, Report, Section, write_report
 from gumption.core.run_folder import RunFolder
 from gumption.core.statistics import readable, trailing_mean
 from gumption.core.workers import Workers
 from gumption.rl import animation
+from gumption.rl.envs import EnvironmentFault
 from gumption.rl.result import TrainResult
-from gumption.rl.task import EnvironmentFault, Task
+from gumption.rl.task import Task
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -31,8 +32,8 @@ def write_training_report(
     jobs = [partial(_animation, task, result), partial(_charts, task, result)]
     film, (curve, spread, *losses) = workers.map(operator.call, jobs)
     environment = {
-        "observations": str(task.observation_space.shape or task.observation_space),
-        "actions": str(task.action_space),
+        "observations": str(task.codec.observation_space.shape or task.codec.observation_space),
+        "actions": str(task.codec.action_space),
         "episode limit": task.episode_limit,
         "seed": run.record.seed,
     }
@@ -119,7 +120,7 @@ def _draw_curve(result: TrainResult, axes: "Axes") -> None:
     axes.plot(*checks.T, "o-", color=ORANGE, markersize=4, linewidth=1, label="Validation")
     if result.target is not None:
         axes.axhline(result.target, color=GREEN, linestyle="--", label="Target")
-    _count_steps(axes)
+    count_ticks(axes)
 
 
 def _draw_spread(result: TrainResult, axes: "Axes") -> None:
@@ -148,14 +149,8 @@ def _draw_losses(measures: Sequence[dict[str, float]], axes: "Axes") -> None:
             side.grid(visible=False)
             side.spines.right.set_visible(True)
             axes.set_position((0.125, 0.15, 0.765, 0.74))
-    _count_steps(axes)
+    count_ticks(axes)
 
 
 def _thinned(count: int) -> slice:
     return slice(None, None, -(-count // _MOST_POINTS))
-
-
-def _count_steps(axes: "Axes") -> None:
-    axes.set_xlim(left=0)
-    axes.locator_params(axis="x", nbins=6)
-    axes.xaxis.set_major_formatter("{x:,.0f}")

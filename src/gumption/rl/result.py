@@ -1,11 +1,12 @@
 """What training gives back."""
 
-import html
+import shlex
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from gumption.core.report import notebook_view
 from gumption.core.statistics import Score
 from gumption.rl.agent import Agent
 from gumption.rl.collector import TrainingEpisode
@@ -84,14 +85,11 @@ class TrainResult:
         if self.report:
             lines.append(f"Report: {self.report}")
         if self.status == "interrupted":
+            folder = shlex.quote(str(self.run))
             lines.append(
-                "The best agent so far is saved for `gumption evaluate` and `gumption watch`. "
-                "To train further, repeat the command: the same seed takes the same path."
+                f"The best agent so far is saved. To go on: gumption train --resume {folder}"
             )
         return "\n".join(lines)
 
     def _repr_html_(self) -> str:
-        if self.report is None or not self.report.is_file():
-            return f"<p>{html.escape(self.verdict)}</p>"
-        page = html.escape(self.report.read_text(encoding="utf-8"))
-        return f'<iframe sandbox srcdoc="{page}" style="width:100%;height:44em;border:0"></iframe>'
+        return notebook_view(self.report, self.verdict)

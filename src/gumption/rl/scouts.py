@@ -7,10 +7,10 @@ which carries it to places that the policy has had no reason to visit.
 from collections.abc import Sequence
 
 import numpy as np
-from gymnasium.spaces import Discrete
 
-from gumption.rl.collector import Choice, TrainingEpisode
-from gumption.rl.spaces import action_size
+from gumption.nets.layers import Array
+from gumption.rl.collector import Choice, TrainingEpisode, plain_choice
+from gumption.rl.distributions import random_actions
 from gumption.rl.task import Task
 
 _RECENT = 32
@@ -31,34 +31,33 @@ def has_no_lead(episodes: Sequence[TrainingEpisode]) -> bool:
 class Scouts:
     """Takes over the first `count` of the environments while they are needed."""
 
-    def __init__(self, task: Task, envs: int, count: int, random: np.random.Generator) -> None:
-        self._random, self._count = random, count
-        self._discrete = isinstance(task.action_space, Discrete)
-        self._actions = action_size(task.action_space)
-        self._longest_hold = int(np.clip(task.episode_limit // 5, 1, 50))
-        self._held = self.random_actions(envs)
-        self._remaining = np.zeros(envs, int)
-        self._out = False
+    STATE = ("_held", "_remaining", "_out")
 
-    def random_actions(self, count: int) -> np.ndarray:
-        if self._discrete:
-            return self._random.integers(self._actions, size=count)
-        return self._random.uniform(-1, 1, (count, self._actions)).astype(np.float32)
+    def __init__(self, task: Task, count: int, random: np.random.Generator) -> None:
+        self._layout, self._count, self._random = task.codec.layout, count, random
+        self._longest_hold = int(np.clip(task.episode_limit // 5, 1, 50))
+        self._held = random_actions(self._layout, count, None, random) if count else np.zeros(0)
+        self._remaining = np.zeros(count, int)
+        self._out = False
 
     def review(self, episodes: Sequence[TrainingEpisode]) -> None:
         """Scouts go out when there is no lead, and stay out until the policy has caught up."""
         self._out = has_no_lead(episodes) or (self._out and self._ahead(episodes[-_RECENT:]))
 
-    def take_over(self, choice: Choice) -> Choice:
-        if not self._out:
+    def take_over(self, choice: Choice, allowed: Array) -> Choice:
+        if not (self._out and self._count):
             return choice
-        expired = np.flatnonzero(self._remaining <= 0)
-        self._held[expired] = self.random_actions(len(expired))
-        self._remaining[expired] = self._random.integers(self._longest_hold, size=len(expired)) + 1
-        self._remaining -= 1
+        count, expired = self._count, self._remaining <= 0
+        if allowed is not None:
+            allowed = allowed[:count]
+            expired |= ~allowed[np.arange(count), self._held[:, 0]]
+        fresh = random_actions(self._layout, count, allowed, self._random)
+        self._held = np.where(expired[:, None], fresh, self._held)
+        holds = self._random.integers(self._longest_hold, size=count)
+        self._remaining = np.where(expired, holds, self._remaining - 1)
         action, explored = choice.action.copy(), choice.explored.copy()
-        action[: self._count], explored[: self._count] = self._held[: self._count], True
-        return Choice(action, explored)
+        action[:count], explored[:count] = self._held, True
+        return plain_choice(action, explored)
 
     def _ahead(self, recent: Sequence[TrainingEpisode]) -> bool:
         best = max(recent, key=lambda episode: (episode.total_reward, episode.env))

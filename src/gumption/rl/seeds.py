@@ -19,6 +19,8 @@ def generator(seed: int, purpose: Purpose) -> np.random.Generator:
 class EpisodeSeeds:
     """Seeds for `env.reset`. Each purpose keeps to its own remainder, so no two share a seed."""
 
+    STATE = ("_random",)
+
     def __init__(self, seed: int, purpose: Purpose) -> None:
         self._random, self._purpose = generator(seed, purpose), purpose
 

@@ -12,6 +12,7 @@ import gymnasium as gym
 from gymnasium.envs.registration import EnvSpec, find_highest_version, get_env_id, parse_env_id
 
 from gumption.core.errors import InputError, unknown_name
+from gumption.rl import atari
 
 Env = gym.Env[Any, Any]
 EnvSource = str | Env | Callable[[], Env]
@@ -41,6 +42,7 @@ def find_spec(env_id: str) -> EnvSpec:
     module, _, name = env_id.strip().rpartition(":")
     if module:
         _import(module.removesuffix(".py"))
+    atari.register(name)
     if name in gym.registry:
         return gym.registry[name]
     try:
@@ -54,8 +56,9 @@ def find_spec(env_id: str) -> EnvSpec:
 
 
 def is_built_in(source: object) -> bool:
-    """Whether this is the id of one of Gymnasium's own environments."""
-    return isinstance(source, str) and str(find_spec(source).entry_point).startswith("gymnasium.")
+    """Whether this is the id of one of Gymnasium's own environments, or of an Atari game."""
+    makers = ("gymnasium.", "ale_py.")
+    return isinstance(source, str) and str(find_spec(source).entry_point).startswith(makers)
 
 
 def module_search_path() -> list[str]:
@@ -75,6 +78,7 @@ def _import(module: str) -> None:
 
 
 def _from_spec(spec: EnvSpec, env_args: dict[str, Any], render_mode: str | None) -> Env:
+    atari.register(spec.id)
     arguments = {"disable_env_checker": True, **env_args}
     if render_mode or "render_mode" in {**spec.kwargs, **env_args}:
         arguments["render_mode"] = render_mode

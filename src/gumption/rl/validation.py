@@ -1,14 +1,13 @@
 """Greedy episodes during training: they pick the best policy, and say when to stop."""
 
 import math
-from collections import deque
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from gumption.core.statistics import repeat_error
-from gumption.rl.agent import Agent
+from gumption.rl.agent import Policy
 from gumption.rl.episodes import SCORING_EPISODES, Episode
 from gumption.rl.seeds import EpisodeSeeds
 
@@ -26,10 +25,10 @@ class Check(NamedTuple):
     episodes: int
 
 
-class _Candidate(NamedTuple):
+class Candidate(NamedTuple):
     mean: float
     steps: int
-    agent: Agent
+    policy: Policy
 
 
 class Validator:
@@ -39,38 +38,48 @@ class Validator:
     the start out of a comparison between policies.
     """
 
+    STATE = (
+        *("checks", "next_check", "_cleared", "_seeds", "_shortlist", "_last_gain", "_length"),
+        *("_attempts", "_recent"),
+    )
+
     def __init__(
         self,
-        play: Callable[[Agent, Sequence[int]], list[Episode]],
+        play: Callable[[Policy, Sequence[int]], list[Episode]],
         seeds: EpisodeSeeds,
         episode_limit: int,
         target: float | None,
     ) -> None:
         self.checks: list[Check] = []
-        self.solved = False
+        self._cleared: float | None = None
         self.next_check = _FIRST_CHECK
         self._play, self._seeds, self._target = play, seeds, target
         self._limit = episode_limit
         self._shared_seeds = seeds.take(int(np.clip(10_000 // episode_limit, 6, 50)))
-        self._shortlist: list[_Candidate] = []
+        self._shortlist: list[Candidate] = []
         self._last_gain = Check(0, 0.0, -np.inf, 0)
         self._length = 1.0
         self._attempts = 1
-        self._recent: deque[float] = deque(maxlen=SCORING_EPISODES)
+        self._recent: list[float] = []
 
     @property
-    def best(self) -> Agent:
-        return self._shortlist[0].agent
+    def solved(self) -> bool:
+        """A run that is resumed with another target, or with none, has more to do."""
+        return self._target is not None and self._cleared == self._target
 
-    def check(self, agent: Agent, steps: int, seconds: float) -> None:
+    @property
+    def best(self) -> Policy:
+        return self._shortlist[0].policy
+
+    def check(self, policy: Policy, steps: int, seconds: float) -> None:
         if self._target is None:
-            episodes = self._play(agent, self._shared_seeds)
+            episodes = self._play(policy, self._shared_seeds)
         else:
-            episodes = self._try_target(agent, self._target, steps)
+            episodes = self._try_target(policy, self._target, steps)
         self._length = float(np.mean([episode.length for episode in episodes]))
         check = Check(steps, seconds, float(_returns(episodes).mean()), len(episodes))
         self.checks.append(check)
-        candidate = _Candidate(check.mean, steps, agent)
+        candidate = Candidate(check.mean, steps, policy)
         rivals = [] if self.solved else self._shortlist
         self._shortlist = sorted([candidate, *rivals], key=_rank)[:_SHORTLIST]
         self._note_gain(check)
@@ -88,35 +97,36 @@ class Validator:
             patience *= 4  # Nothing has made any difference yet, as when rewards are rare.
         return steps - self._last_gain.steps >= max(patience, self._last_gain.steps)
 
-    def play_off(self, latest: Agent, steps: int, seconds: float) -> None:
+    def play_off(self, latest: Policy, steps: int, seconds: float) -> None:
         """The shortlist was picked partly by luck, so it and `latest` meet on fresh seeds."""
         rivals = [rival for rival in self._shortlist if rival.steps < steps]
-        entrants = [(steps, latest), *((rival.steps, rival.agent) for rival in rivals)]
+        entrants = [(steps, latest), *((rival.steps, rival.policy) for rival in rivals)]
         count = np.clip(round(steps / (len(entrants) * self._length)), 4, 40)
         seeds = self._seeds.take(int(count))
         results = [
-            _Candidate(float(_returns(self._play(agent, seeds)).mean()), age, agent)
-            for age, agent in entrants
+            Candidate(float(_returns(self._play(policy, seeds)).mean()), age, policy)
+            for age, policy in entrants
         ]
         if not self.checks or self.checks[-1].steps < steps:
             self.checks.append(Check(steps, seconds, results[0].mean, len(seeds)))
         self._shortlist = sorted(results, key=_rank)
 
-    def _try_target(self, agent: Agent, target: float, steps: int) -> list[Episode]:
+    def _try_target(self, policy: Policy, target: float, steps: int) -> list[Episode]:
         """Play more only while the target looks within reach."""
         first = int(np.clip(max(2000, steps // 25) // self._limit, 2, 10))
         # Each near miss was another chance to pass by luck, so it raises the bar a little.
         margin = math.sqrt(_MARGIN**2 + math.log(self._attempts))
         episodes: list[Episode] = []
         for size in (first, first + 4, 20, 40, *_PROOF_SIZES):
-            played = self._play(agent, self._seeds.take(size - len(episodes)))
+            played = self._play(policy, self._seeds.take(size - len(episodes)))
             episodes += played
-            self._recent.extend(_returns(played))
+            self._recent = [*self._recent, *_returns(played).tolist()][-SCORING_EPISODES:]
             returns = _returns(episodes)
             # A short sample can miss rare disasters, and then looks both good and steady.
             # So it must pass with the worst recent episode counted in.
             doubted = np.append(returns, min(self._recent))
-            self.solved = size in _PROOF_SIZES and _clears(doubted, target, margin)
+            if size in _PROOF_SIZES and _clears(doubted, target, margin):
+                self._cleared = target
             if self.solved or not _clears(returns, target, margin / 2 if size >= 20 else 0):
                 break
         self._attempts += len(episodes) >= _PROOF_SIZES[0]
@@ -132,7 +142,7 @@ def _clears(returns: np.ndarray, target: float, errors: float) -> bool:
     return bool(returns.mean() - target >= errors * repeat_error(returns, SCORING_EPISODES))
 
 
-def _rank(candidate: _Candidate) -> tuple[float, int]:
+def _rank(candidate: Candidate) -> tuple[float, int]:
     """Best first. Of two that score the same, the later has learned more."""
     return -candidate.mean, -candidate.steps
 

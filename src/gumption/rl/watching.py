@@ -12,11 +12,12 @@ from gumption.core.settings import check_at_least
 from gumption.core.statistics import readable
 from gumption.rl import animation
 from gumption.rl.agent import Agent
+from gumption.rl.envs import Envs
 from gumption.rl.episodes import Episode, play_together
 from gumption.rl.seeds import EpisodeSeeds, Purpose
 from gumption.rl.sources import EnvSource
 from gumption.rl.stored import reopen
-from gumption.rl.task import CheckedEnv, Task
+from gumption.rl.task import Task
 
 _GIF_FRAMES, _GIF_WIDTH = 500, 800
 _WINDOW_EPISODES = 3
@@ -59,7 +60,7 @@ def watch(
     if gif is None:
         shown = _show(task, agent, seeds)
         return Viewing(tuple(episode.total_reward for episode in shown), None)
-    [rehearsal] = play_together(task, agent, seeds[:1])
+    [rehearsal] = play_together(task, agent.policy, seeds[:1])
     content, played = animation.record(task, agent, rehearsal, _GIF_FRAMES, _GIF_WIDTH)
     write_whole(Path(gif), content)
     return Viewing((played.total_reward,), Path(gif))
@@ -71,7 +72,7 @@ def _show(task: Task, agent: Agent, seeds: Sequence[int]) -> list[Episode]:
 
     clock = pygame.time.Clock()
 
-    def draw(env: CheckedEnv, _: int) -> None:
+    def draw(env: Envs, _: int) -> None:
         frame = animation.picture(env)
         pygame.display.init()  # Closing an environment shuts pygame down.
         if pygame.display.get_driver() == "offscreen":
@@ -89,7 +90,7 @@ def _show(task: Task, agent: Agent, seeds: Sequence[int]) -> list[Episode]:
     try:
         with suppress(_WindowClosedError, KeyboardInterrupt):
             for seed in seeds:
-                shown += play_together(task, agent, [seed], draw)
+                shown += play_together(task, agent.policy, [seed], draw)
     except pygame.error as error:
         raise InputError(f"Could not open a window ({error}). Use --gif FILE.") from error
     finally:

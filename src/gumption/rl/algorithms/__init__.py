@@ -1,28 +1,49 @@
-"""The algorithms, by name. Each is one module that fits `interface.Algorithm`."""
+"""The algorithms, by name. Each module fits `interface.Algorithm`, and may serve several names."""
 
 import importlib
-
-from gymnasium.spaces import Box, Discrete
+from typing import TYPE_CHECKING
 
 from gumption.core.errors import InputError, unknown_name
-from gumption.rl.algorithms.interface import Algorithm
-from gumption.rl.spaces import Space
+from gumption.rl.codec import Codec
+from gumption.rl.layout import Layout
 
-ACTION_SPACES: dict[str, tuple[type[Space], ...]] = {"dqn": (Discrete,), "sac": (Box,)}
-"""The first that fits an action space is its default."""
+if TYPE_CHECKING:
+    from gumption.rl.algorithms.interface import Algorithm
+
+MODULES = {
+    "dqn": "dqn",
+    "pqn": "pqn",
+    "sac": "sac",
+    "td3": "td3",
+    "ddpg": "td3",
+    "ppo": "policy_gradient",
+    "a2c": "policy_gradient",
+    "reinforce": "policy_gradient",
+}
 
 
-def choose(name: str | None, action_space: Space) -> str:
-    fitting = [algo for algo, kinds in ACTION_SPACES.items() if isinstance(action_space, kinds)]
+def fitting(layout: Layout) -> list[str]:
+    """The algorithms that can act in this layout, with the default first."""
+    general = ["ppo", "a2c", "reinforce"]
+    if len(layout.choices) == 1:
+        return [*(["pqn", "dqn"] if layout.picture else ["dqn", "pqn"]), *general]
+    continuous = [] if layout.choices else ["sac", "td3", "ddpg"]
+    return general + continuous if layout.picture else continuous + general
+
+
+def choose(name: str | None, codec: Codec) -> str:
+    options = fitting(codec.layout)
     if name is None:
-        return fitting[0]
+        return options[0]
     algo = name.strip().lower()
-    if algo not in ACTION_SPACES:
-        raise unknown_name("algorithm", name, ACTION_SPACES)
-    if algo not in fitting:
-        raise InputError(f"{algo} cannot act in {action_space}. Use {' or '.join(fitting)}.")
+    if algo not in MODULES:
+        if "," in algo:
+            raise InputError("train takes one algorithm. `gumption compare` takes several.")
+        raise unknown_name("algorithm", name, MODULES)
+    if algo not in options:
+        raise InputError(f"{algo} cannot act in {codec.action_space}. Use {', '.join(options)}.")
     return algo
 
 
-def import_algorithm(name: str) -> Algorithm:
-    return importlib.import_module(f"{__name__}.{name}")
+def import_algorithm(name: str) -> "Algorithm":
+    return importlib.import_module(f"{__name__}.{MODULES[name]}")

@@ -1,0 +1,80 @@
+"""How a run looks while it goes: to a callback, on the progress line, and in TensorBoard."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from gumption.core.errors import InputError
+from gumption.core.statistics import readable
+from gumption.rl.collector import TrainingEpisode
+from gumption.rl.validation import Check
+
+_RECENT = 20
+
+
+@dataclass(frozen=True)
+class Progress:
+    """The run after a round. The sequences are the run's own, and go on growing."""
+
+    steps: int
+    seconds: float
+    episodes: Sequence[TrainingEpisode]
+    checks: Sequence[Check]
+    measures: Sequence[dict[str, float]]
+    """The learner's figures, such as its losses, for each round."""
+    compiling: bool
+
+    @property
+    def recent_return(self) -> float | None:
+        recent = [episode.total_reward for episode in self.episodes[-_RECENT:]]
+        return sum(recent) / len(recent) if recent else None
+
+    def __str__(self) -> str:
+        if self.compiling:
+            return "Loading the learner, or compiling it on a first run…"
+        parts = [
+            f"{self.seconds:.1f} s",
+            f"{self.steps:,} steps",
+            f"{len(self.episodes):,} episodes",
+        ]
+        if (recent := self.recent_return) is not None:
+            parts.append(f"return {readable(recent)}")
+        if self.checks:
+            parts.append(f"validation {readable(self.checks[-1].mean)}")
+        return " | ".join(parts)
+
+
+def require_tensorboard() -> None:
+    try:
+        import tensorboardX  # noqa: F401
+    except ImportError:
+        raise InputError(
+            '--tensorboard needs an extra. In Gumption\'s folder, run: pip install ".[tensorboard]"'
+        ) from None
+
+
+class TensorBoard:
+    """Event files in the run's `tensorboard` folder."""
+
+    def __init__(self, run: Path, first_step: int) -> None:
+        from tensorboardX import SummaryWriter
+
+        # After a resume, whatever was written beyond the checkpoint is superseded.
+        self._writer = SummaryWriter(
+            str(run / "tensorboard"), purge_step=first_step + 1, flush_secs=2
+        )
+
+    def __call__(self, progress: Progress) -> None:
+        figures = {"return/training": progress.recent_return}
+        if progress.checks and progress.checks[-1].steps == progress.steps:
+            figures["return/validation"] = progress.checks[-1].mean
+        if progress.measures and (latest := progress.measures[-1])["steps"] == progress.steps:
+            figures |= {
+                f"learner/{name}": value for name, value in latest.items() if name != "steps"
+            }
+        for tag, value in figures.items():
+            if value is not None:
+                self._writer.add_scalar(tag, value, progress.steps)
+
+    def close(self) -> None:
+        self._writer.close()

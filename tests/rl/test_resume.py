@@ -1,0 +1,92 @@
+import json
+import random
+
+import gymnasium as gym
+import pytest
+
+from gumption import InputError, train
+from gumption.rl import collector
+
+from toys import ACTIONS, DIAL, Aim, Spot, weights
+
+TASKS = {algo: "Pendulum-v1" if space == DIAL else "CartPole-v1" for algo, space in ACTIONS.items()}
+
+
+def quietly(*arguments, **options):
+    return train(*arguments, report=False, workers=1, **options)
+
+
+def same(first, second):
+    return all(
+        view(first) == view(second)
+        for view in (
+            lambda result: weights(result.agent),
+            lambda result: (result.history.episodes, result.history.measures, result.score),
+        )
+    )
+
+
+@pytest.mark.parametrize(
+    ("env", "algo", "settings"),
+    [
+        *((env, algo, {}) for algo, env in TASKS.items()),
+        ("LunarLander-v3", "dqn", {"prioritised": True, "buffer_size": 1000}),
+        ("MountainCar-v0", "dqn", {}),
+        ("CartPole-v1", "ppo", {"memory": "gru", "memory_span": 2}),
+    ],
+)
+def test_stopping_and_resuming_changes_nothing(env, algo, settings, monkeypatch):
+    monkeypatch.setattr(collector, "_RESEED_AFTER", 100)
+    half = quietly(env, algo, steps=4_100, settings=settings)
+    resumed = quietly(resume=half.run, steps=8_200)
+    assert resumed.run == half.run
+    assert same(resumed, quietly(env, algo, steps=8_200, settings=settings))
+
+
+def test_an_interrupted_run_goes_on_to_its_own_goal():
+    stopped = quietly("CartPole-v1", callback=lambda now: now.steps >= 2_500)
+    assert stopped.status == "interrupted"
+    assert same(quietly(resume=stopped.run), quietly("CartPole-v1"))
+
+
+def test_a_solved_run_can_be_trained_further():
+    solved = quietly("CartPole-v1")
+    assert quietly(resume=solved.run).steps == solved.steps
+    further = quietly(resume=solved.run, steps=solved.steps + 512)
+    assert (further.status, further.steps) == ("budget", solved.steps + 512)
+
+
+def test_a_run_with_no_checkpoint_starts_again():
+    first = quietly(Aim, steps=2_000)
+    (first.run / "checkpoint.safetensors").unlink()
+    assert same(quietly(Aim, resume=first.run), first)
+
+
+def test_it_says_so_when_the_environment_does_not_repeat():
+    def noisy():
+        return gym.wrappers.TransformObservation(Aim(), lambda seen: seen + random.random(), None)
+
+    said = []
+    resumed = quietly(
+        noisy, resume=quietly(noisy, steps=2048).run, steps=4096, announce=said.append
+    )
+    assert "not exactly" in said[-1]
+    assert resumed.steps == 4096
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({}, "does not name its environment"),
+        ({"env": Aim, "gamma": 0.5}, "Only its budget"),
+        ({"env": Spot}, "The agent maps"),
+        ({"env": Aim}, "checkpoint.safetensors is damaged"),
+    ],
+)
+def test_a_refusal_leaves_the_run_as_it_was(options, message):
+    first = quietly(Aim, steps=2_000)
+    checkpoint = first.run / "checkpoint.safetensors"
+    checkpoint.write_bytes(checkpoint.read_bytes()[:-5])
+    with pytest.raises(InputError, match=message):
+        quietly(resume=first.run, **options)
+    assert json.loads((first.run / "run.json").read_text())["result"] == first.to_json()

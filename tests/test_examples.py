@@ -1,0 +1,25 @@
+import runpy
+from dataclasses import fields
+from pathlib import Path
+
+import pytest
+
+from gumption.rl.algorithms import MODULES, import_algorithm
+from gumption.rl.task import open_task
+
+from toys import Aim
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.mark.parametrize("script", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.stem)
+def test_each_example_solves_its_task(script, capsys):
+    runpy.run_path(str(script), run_name="__main__")
+    assert "Solved." in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("algo", MODULES)
+def test_every_setting_is_in_the_manual(algo):
+    manual = (ROOT / "docs/settings.md").read_text(encoding="utf-8")
+    settings = import_algorithm(algo).defaults(algo, open_task(Aim).codec.layout)
+    assert [field.name for field in fields(settings) if f"`{field.name}`" not in manual] == []
