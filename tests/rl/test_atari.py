@@ -23,11 +23,10 @@ def test_a_lost_life_ends_learning_but_the_score_is_the_whole_unclipped_game():
     assert (frames.dtype, frames.shape[-1]) == (np.uint8, 70 * 80)
 
 
-@pytest.mark.parametrize(("obs_type", "algo"), [("rgb", "pqn"), ("ram", "dqn")])
-def test_an_agent_takes_the_games_own_observations(obs_type, algo, monkeypatch):
+@pytest.mark.parametrize("obs_type", ["rgb", "ram"])
+def test_an_agent_takes_the_games_own_observations(obs_type, monkeypatch):
     monkeypatch.setattr("gumption.rl.sitting.SCORING_EPISODES", 2)
     arguments = {"obs_type": obs_type, "max_episode_steps": 30}
     result = train(GAME, steps=64, envs=2, env_args=arguments, workers=1, report=False)
     env = gym.make(GAME, **arguments)
-    assert result.algo == algo
     assert result.agent.act(env.reset(seed=0)[0]) in env.action_space

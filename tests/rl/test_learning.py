@@ -69,7 +69,7 @@ def test_several_choices_at_once(space):
 
 
 @pytest.mark.parametrize(
-    ("env", "algo"), [(Spot(), None), (Spot(), "dqn"), (Spot(DIAL), None), (Nested(), None)]
+    ("env", "algo"), [(Spot(), None), (Spot(), "pqn"), (Spot(DIAL), None), (Nested(), None)]
 )
 def test_it_learns_from_pictures_and_nested_observations(env, algo):
     assert quietly(env, algo, steps=12_000).score.mean > 0.85

@@ -22,7 +22,7 @@ class Design:
     """For each hidden layer; the last serves for the rest. Convolutions take the first."""
     slope: Fraction = 0.01
     layer_norm: bool = True
-    convolutions: tuple[tuple[Width, Count, Count], ...] = ((16, 4, 4), (32, 2, 2), (32, 2, 1))
+    convolutions: tuple[tuple[Width, Count, Count], ...] = ((16, 4, 4), (32, 2, 2), (16, 3, 1))
     """Channels, kernel and stride of each layer that a picture passes through."""
     pooling: bool = False
     """Shrink by taking maxima, in place of striding."""

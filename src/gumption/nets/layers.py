@@ -31,8 +31,7 @@ def new_layer(
 
 def rms_normalise(x: Array) -> Array:
     """Scale each row to a root mean square of one, which keeps high learning rates stable."""
-    xp = x.__array_namespace__()
-    return x * (xp.sum(x * x, axis=-1, keepdims=True) / x.shape[-1] + 1e-6) ** -0.5
+    return x * ((x * x).sum(axis=-1, keepdims=True) / x.shape[-1] + 1e-6) ** -0.5
 
 
 def sigmoid(x: Array) -> Array:

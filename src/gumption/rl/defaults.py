@@ -39,14 +39,15 @@ def _scaled(settings: SharedSettings, layout: Layout) -> SharedSettings:
     if layout.picture:
         settings = replace(
             settings,
-            hidden=(256,),
-            frames=4 if layout.picture[0] == 1 else 1,
+            hidden=(128,),
+            gamma=0.985,
+            frames=2 if layout.picture[0] == 1 else 1,
             learning_rate=1e-3,
-            half_life=1e6,
+            half_life=500_000.0,
             weight_decay=0.01,
         )
         if isinstance(settings, ReplaySettings):
-            return replace(settings, updates=8, n_step=3, recency=1.0, warmup=4096)
+            return replace(settings, updates=12, n_step=6, recency=1.0, warmup=4096)
     elif layout.measurements + layout.actions > _SMALL_TASK:
         return replace(settings, hidden=(128, 128), learning_rate=settings.learning_rate / 3)
     return settings

@@ -80,7 +80,7 @@ def fault(name: str, during: str, error: Exception) -> EnvironmentFault:
     """Name the line of the user's own code where there is one, since no traceback is shown."""
     libraries = tuple(str(Path(file).parent) for file in (gym.__file__, np.__file__, __file__))
     frames = traceback.extract_tb(error.__traceback__)
-    theirs = [frame for frame in frames if not frame.filename.startswith(libraries)]
+    theirs = [frame for frame in frames if not frame.filename.startswith(("<", *libraries))]
     place = f" ({Path(theirs[-1].filename).name}, line {theirs[-1].lineno})" if theirs else ""
     cause = str(error).partition(" was raised from the environment creator")[0]
     return EnvironmentFault(f"{name} failed in {during}{place}. {type(error).__name__}: {cause}")

@@ -82,10 +82,10 @@ class Layout(NamedTuple):
 
     def by_choice(self, scores: Array, allowed: Array) -> Array:
         """Scores as (batch, choice, option), with forbidden and absent options far below."""
-        xp, counts = scores.__array_namespace__(), np.array(self.choices)
-        scores = forbid(scores, allowed)
+        xp, scores = scores.__array_namespace__(), forbid(scores, allowed)
         if len(set(self.choices)) == 1:
-            return xp.reshape(scores, (-1, len(counts), self.choices[0]))
+            return xp.reshape(scores, (-1, len(self.choices), self.choices[0]))
+        counts = np.array(self.choices)
         options = np.arange(counts.max())
         exists = options < counts[:, None]
         columns = np.where(exists, (counts.cumsum() - counts)[:, None] + options, 0)

@@ -109,7 +109,7 @@ def _warm_up(task: Task) -> None:
 
 
 def _intention(task: Task, algo: str, *, chose: bool) -> str:
-    sees = " and it shows pictures" if task.codec.layout.picture else ""
+    sees = " and it shows pictures" if task.codec.layout.picture and algo == "ppo" else ""
     reason = f", chosen because its actions are {task.codec.action_space}{sees}" if chose else ""
     intention = f"Training {task.name} with {algo}{reason}."
     if task.capped:

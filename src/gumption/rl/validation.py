@@ -13,6 +13,7 @@ from gumption.rl.seeds import EpisodeSeeds
 
 _MARGIN = 2.5  # Standard errors by which a policy must clear the target.
 _PROOF_SIZES = (60, 100)
+_PROMISE = {20: 0.5, 40: 0.7, 60: 0.8}  # The share of the margin that earns more episodes.
 _SHORTLIST = 3
 _FIRST_CHECK = 2000
 _LEAST_PATIENCE = 30_000
@@ -84,10 +85,11 @@ class Validator:
         self._shortlist = sorted([candidate, *rivals], key=_rank)[:_SHORTLIST]
         self._note_gain(check)
         if self._target is None:
-            # Validation takes a third as many steps as training, or fewer.
-            gap = max(steps / 20, min(steps, 3 * self._length * len(episodes)))
+            # Once under way, validation takes an eighth as many steps as training, or fewer.
+            gap = max(steps / 20, min(steps, 8 * self._length * len(episodes)))
         else:
-            gap = max(steps / 12, 2 * self._length)
+            # A check that played much waits longer, which bounds validation's share of the time.
+            gap = max(steps / 10, 1.5 * self._length * min(len(episodes), 6) ** 0.5)
         self.next_check = steps + round(gap)
 
     def stalled(self, steps: int) -> bool:
@@ -127,7 +129,7 @@ class Validator:
             doubted = np.append(returns, min(self._recent))
             if size in _PROOF_SIZES and _clears(doubted, target, margin):
                 self._cleared = target
-            if self.solved or not _clears(returns, target, margin / 2 if size >= 20 else 0):
+            if self.solved or not _clears(returns, target, margin * _PROMISE.get(size, 0)):
                 break
         self._attempts += len(episodes) >= _PROOF_SIZES[0]
         return episodes

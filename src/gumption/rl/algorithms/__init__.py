@@ -26,7 +26,7 @@ def fitting(layout: Layout) -> list[str]:
     """The algorithms that can act in this layout, with the default first."""
     general = ["ppo", "a2c", "reinforce"]
     if len(layout.choices) == 1:
-        return [*(["pqn", "dqn"] if layout.picture else ["dqn", "pqn"]), *general]
+        return ["dqn", "pqn", *general]
     continuous = [] if layout.choices else ["sac", "td3", "ddpg"]
     return general + continuous if layout.picture else continuous + general
 

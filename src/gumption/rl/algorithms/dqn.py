@@ -41,7 +41,9 @@ class State(NamedTuple):
 def defaults(name: str, layout: Layout) -> Settings:
     settings = Settings(learning_rate=5e-3, huber_delta=0.2, updates=128, recency=3.0)
     if layout.picture:
-        return replace(settings, epsilon_steps=30_000.0, epsilon_end=0.05)
+        return replace(
+            settings, epsilon_steps=15_000.0, epsilon_end=0.03, action_gap=0.3, huber_delta=1.0
+        )
     if layout.measurements:
         return settings
     # Little carries over between categories: each must be tried, and then remembered.

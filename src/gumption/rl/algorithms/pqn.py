@@ -30,7 +30,7 @@ def defaults(name: str, layout: Layout) -> Settings:
     settings = Settings(learning_rate=3e-3, trace_decay=0.8, epochs=4, epsilon_steps=10_000.0)
     if not layout.picture:
         return settings
-    return replace(settings, epochs=2, train_every=512, epsilon_steps=50_000.0, epsilon_end=0.03)
+    return replace(settings, epochs=2, train_every=512, epsilon_steps=20_000.0, epsilon_end=0.03)
 
 
 def initial_state(settings: Settings, layout: Layout, random: np.random.Generator) -> Trainee:
