@@ -61,14 +61,14 @@ def test_with_memory_the_ratio_is_one_until_the_weights_move():
 @pytest.mark.parametrize(
     ("algo", "actions", "settings"),
     [
-        ("a2c", TWO, {"critic": "q", "train_every": 16}),
-        ("a2c", DIAL, {"critic": "q", "train_every": 16}),
+        ("a2c", TWO, {"critic": "q", "train_every": 8}),
+        ("a2c", DIAL, {"critic": "q"}),
         ("ppo", DIAL, {}),
         ("reinforce", DIAL, {}),
     ],
 )
 def test_variants_learn(algo, actions, settings):
-    assert train(Aim(actions), algo, steps=30_000, report=False, **settings).score.mean > 0.85
+    assert train(Aim(actions), algo, steps=15_000, report=False, **settings).score.mean > 0.85
 
 
 def test_reinforce_learns_with_no_baseline_and_so_has_no_values():

@@ -14,7 +14,6 @@ from gumption.rl.layout import Layout
 from gumption.rl.settings import ReplaySettings, SharedSettings
 from gumption.rl.task import Task
 
-_SMALL_TASK = 16  # Measurements and actions together.
 _DEFAULT_REPLAY_BYTES = 600e6
 
 
@@ -48,8 +47,18 @@ def _scaled(settings: SharedSettings, layout: Layout) -> SharedSettings:
         )
         if isinstance(settings, ReplaySettings):
             return replace(settings, updates=12, n_step=6, recency=1.0, warmup=4096)
-    elif layout.measurements + layout.actions > _SMALL_TASK:
-        return replace(settings, hidden=(128, 128), learning_rate=settings.learning_rate / 3)
+    elif layout.is_large:
+        rate = settings.learning_rate / 3
+        settings = replace(
+            settings,
+            hidden=(128, 128),
+            learning_rate=rate,
+            gamma=0.99,
+            half_life=100_000.0,
+            huber_delta=1.0,
+        )
+        if isinstance(settings, ReplaySettings):
+            return replace(settings, n_step=3, recency=1.0)
     return settings
 
 

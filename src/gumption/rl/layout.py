@@ -11,6 +11,7 @@ from gumption.nets.network import Inputs
 from gumption.rl.normaliser import Normaliser
 
 _FORBIDDEN = -1e9
+_SMALL_TASK = 16
 
 
 class Window(NamedTuple):
@@ -54,6 +55,11 @@ class Layout(NamedTuple):
     def actions(self) -> int:
         """Options or dimensions, all told."""
         return sum(self.choices) + self.dimensions
+
+    @property
+    def is_large(self) -> bool:
+        """Whether the defaults should settle in for a longer job."""
+        return self.measurements + self.actions > _SMALL_TASK
 
     @property
     def feature_columns(self) -> slice:

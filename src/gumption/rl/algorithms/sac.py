@@ -1,6 +1,6 @@
 """Soft actor-critic, with twin critics and a learned temperature (Haarnoja 2018)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import jax
@@ -38,7 +38,8 @@ State = tuple[Actor, Critics]
 
 
 def defaults(name: str, layout: Layout) -> Settings:
-    return Settings(learning_rate=6e-3, gamma=0.995, huber_delta=0.15, updates=64, recency=2.5)
+    settings = Settings(learning_rate=6e-3, gamma=0.995, huber_delta=0.15, updates=64, recency=2.5)
+    return replace(settings, entropy_start=-1.0, entropy_end=-3.0) if layout.is_large else settings
 
 
 def squashed(policy: Gaussian, noise: Array) -> tuple[Array, Array]:
