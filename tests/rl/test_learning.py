@@ -12,7 +12,7 @@ every_algorithm = pytest.mark.parametrize("algo", ACTIONS)
 
 
 def _enough(algo):
-    return 5_000 if algo in ("dqn", "sac") else 12_000
+    return {"dqn": 5_000, "sac": 5_000, "reinforce": 30_000}.get(algo, 12_000)
 
 
 def quietly(*arguments, **options):

@@ -55,7 +55,7 @@ def test_a_rollout_that_leaves_a_minibatch_of_one_stays_finite():
 def test_with_memory_the_ratio_is_one_until_the_weights_move():
     frozen = {"learning_rate": 1e-12, "normalise": False, "memory": "lstm", "memory_span": 2}
     result = train(Recall(delay=4), "ppo", steps=2000, report=False, **frozen)
-    assert [row["ratio"] for row in result.history.measures] == pytest.approx([1] * 3, abs=1e-6)
+    assert [row["ratio"] for row in result.history.measures] == pytest.approx([1] * 7, abs=1e-6)
 
 
 @pytest.mark.parametrize(

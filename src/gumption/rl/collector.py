@@ -4,7 +4,7 @@ The copies are plain environments that the collector resets itself, so there is 
 step to filter out, and an episode's last observation is always the true one.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,6 +49,10 @@ class Rollout(NamedTuple):
     """Terminated or cut off by a time limit: later rewards are another story."""
 
 
+def joined(pieces: Sequence[Rollout]) -> Rollout:
+    return Rollout._make(np.concatenate(column) for column in zip(*pieces, strict=True))
+
+
 class TrainingEpisode(NamedTuple):
     steps: int
     """Steps taken by all the environments when it ended."""
@@ -77,11 +81,9 @@ class Collector:
 
     def collect(self, act: Callable[[Ids], tuple[Choice, Any]], ticks: int) -> Rollout:
         """Step every environment `ticks` times. `act` also gives the actor's new memory."""
-        rollout = Rollout(
-            *map(np.array, zip(*(self._tick(act) for _ in range(ticks)), strict=True))
-        )
+        records = [self._tick(act) for _ in range(ticks)]
         del self._actions[: min(self._seeded_at) - self._ticks + len(self._actions)]
-        return rollout
+        return Rollout._make(np.array(column) for column in zip(*records, strict=True))
 
     def catch_up(self) -> bool:
         """After a restore, play each environment back to where it was. Says if all got there."""

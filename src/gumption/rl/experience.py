@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from gumption.nets.layers import Array
-from gumption.rl.collector import Rollout
+from gumption.rl.collector import Rollout, joined
 from gumption.rl.layout import Layout
 from gumption.rl.replay import Priorities, Replay, Sample
 from gumption.rl.settings import ReplaySettings, RolloutSettings, SharedSettings
@@ -127,11 +127,11 @@ class WholeEpisodes:
             for start, stop in zip([0, *cuts], [*cuts, None], strict=True):
                 pieces.append(Rollout._make(part[start:stop, env] for part in rollout))
                 if stop is not None:
-                    episode = Rollout(*map(np.concatenate, zip(*pieces, strict=True)))
+                    episode = joined(pieces)
                     steps = to_the_end(episode, self._settings.gamma)
                     finished.append([*steps, episode.log_probability])
                     pieces.clear()
-        self._ready = list(map(np.concatenate, zip(*finished, strict=True)))
+        self._ready = [np.concatenate(column) for column in zip(*finished, strict=True)]
         if self._ready:
             held = self._ready[0] >= oldest + 2 * self._settings.envs * self._settings.span
             self._ready = [part[held | (oldest < 0)] for part in self._ready]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gumption.nets.layers import Array
-from gumption.rl.collector import Rollout
+from gumption.rl.collector import Rollout, joined
 from gumption.rl.rings import Ids, Ring
 from gumption.rl.transitions import Transitions, n_step_transitions
 
@@ -65,7 +65,7 @@ class Replay:
     def add(self, rollout: Rollout) -> None:
         """The last n - 1 steps wait for the next rollout, which holds their later rewards."""
         if self._waiting is not None:
-            rollout = Rollout(*map(np.concatenate, zip(self._waiting, rollout, strict=True)))
+            rollout = joined([self._waiting, rollout])
         ready = max(0, len(rollout.reward) - self._n + 1)
         self._waiting = Rollout._make(part[ready:] for part in rollout)
         if ready:

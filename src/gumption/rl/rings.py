@@ -31,7 +31,8 @@ class Ring:
         return ids
 
     def take(self, column: int, ids: Ids) -> NDArray[Any]:
-        return self.columns[column].take(ids % self.capacity, axis=0)
+        rows: NDArray[Any] = self.columns[column].take(ids % self.capacity, axis=0)
+        return rows
 
     @property
     def content(self) -> list[NDArray[Any]]:
