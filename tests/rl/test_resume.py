@@ -5,6 +5,7 @@ import gymnasium as gym
 import pytest
 
 from gumption import InputError, train
+from gumption.core.run_folder import RunFolder
 from gumption.rl import collector
 
 from toys import ACTIONS, DIAL, Aim, Spot, weights
@@ -56,9 +57,12 @@ def test_a_solved_run_can_be_trained_further():
     assert (further.status, further.steps) == ("budget", solved.steps + 512)
 
 
-def test_a_run_with_no_checkpoint_starts_again():
+def test_a_run_with_no_checkpoint_starts_again_only_if_it_never_finished():
     first = quietly(Aim, steps=2_000)
     (first.run / "checkpoint.safetensors").unlink()
+    with pytest.raises(InputError, match="would replace its agent"):
+        quietly(Aim, resume=first.run)
+    RunFolder.open(first.run).finish(None)
     assert same(quietly(Aim, resume=first.run), first)
 
 

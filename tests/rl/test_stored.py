@@ -75,6 +75,16 @@ def test_an_agent_refuses_what_is_not_an_observation(cartpole, observation):
         cartpole.agent.act(observation)
 
 
+def test_a_run_stored_in_format_1_opens_scores_and_resumes():
+    stored = Path(shutil.copytree(Path(__file__).with_name("format_1"), "stored"))
+    recorded = json.loads((stored / "run.json").read_text())["result"]
+    score = evaluate(stored, workers=1).score
+    assert score.mean == pytest.approx(recorded["score"]["mean"], rel=0.02)
+    said = []
+    assert train(resume=stored, steps=384, workers=1, announce=said.append).steps == 384
+    assert "from step 256" in said[-1]
+
+
 def test_evaluation_repeats_the_final_score(cartpole):
     assert evaluate(cartpole.run, workers=1).score == cartpole.score
 

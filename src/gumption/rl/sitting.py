@@ -14,7 +14,7 @@ from gumption.core.workers import Workers
 from gumption.rl import agent_file
 from gumption.rl.agent import Agent, Policy
 from gumption.rl.algorithms import import_algorithm
-from gumption.rl.checkpoints import Checkpoints
+from gumption.rl.checkpoints import CHECKPOINT_FILE, Checkpoints
 from gumption.rl.collector import TrainingEpisode
 from gumption.rl.engine import Engine
 from gumption.rl.episodes import SCORING_EPISODES, Episode, play
@@ -87,6 +87,12 @@ class Sitting:
     def _resume(self, state: Checkpoints) -> None:
         if (self.run.path / agent_file.AGENT_FILE).exists():
             check_fit(agent_file.load(self.run.path), self.task)
+        has_scored = "score" in (self.run.record.result or {})
+        if has_scored and not (self.run.path / CHECKPOINT_FILE).exists():
+            raise InputError(
+                f"{self.run.path} has no {CHECKPOINT_FILE}, and starting again would replace its "
+                "agent. Train a new run instead."
+            )
         self.listeners.announce(state.restore())
         self.run.finish(None)
 

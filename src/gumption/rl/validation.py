@@ -89,7 +89,8 @@ class Validator:
             gap = max(steps / 20, min(steps, 8 * self._length * len(episodes)))
         else:
             # A check that played much waits longer, which bounds validation's share of the time.
-            gap = max(steps / 10, 1.5 * self._length * min(len(episodes), 6) ** 0.5)
+            played = self._length * len(episodes)
+            gap = max(steps / 7, 2 * self._length, min(played / 2, steps / 3))
         self.next_check = steps + round(gap)
 
     def stalled(self, steps: int) -> bool:
