@@ -104,8 +104,10 @@ class Validator:
         """The shortlist was picked partly by luck, so it and `latest` meet on fresh seeds."""
         rivals = [rival for rival in self._shortlist if rival.steps < steps]
         entrants = [(steps, latest), *((rival.steps, rival.policy) for rival in rivals)]
-        count = np.clip(round(steps / (len(entrants) * self._length)), 4, 40)
-        seeds = self._seeds.take(int(count))
+        # Good policies differ in rare failures, so a long run affords many episodes to see them.
+        as_long_as_training = steps / (len(entrants) * self._length)
+        count = max(np.clip(as_long_as_training, 4, 40), min(as_long_as_training / 4, 250))
+        seeds = self._seeds.take(round(count))
         results = [
             Candidate(float(_returns(self._play(policy, seeds)).mean()), age, policy)
             for age, policy in entrants
