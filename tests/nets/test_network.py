@@ -108,3 +108,22 @@ def test_descent_is_clipped_adamw():
         theirs = optax.apply_updates(theirs, updates)
     for name in ours:
         np.testing.assert_allclose(ours[name], theirs[name], rtol=1e-5)
+
+
+def _seeing(pixels, **design):
+    shape = InputShape(0, pixels.shape[2:], steps=pixels.shape[1])
+    design = Design(convolutions=((8, 4, 4), (8, 2, 1)), **design)
+    return initialise(design, shape, 3, np.random.default_rng(0))(Inputs(pixels=pixels))
+
+
+def test_differences_show_the_latest_frame_and_what_changed():
+    frames = np.random.default_rng(0).random((2, 3, 2, 16, 16), np.float32)
+    shown = np.concatenate([3 * (frames[:, 2:] - frames[:, :2]), frames[:, 2:]], axis=1)
+    assert _seeing(frames, differences=True) == pytest.approx(_seeing(shown), abs=1e-5)
+
+
+@pytest.mark.parametrize(("placed", "alike"), [(0, True), (2, False), (None, False)])
+def test_peaks_see_a_thing_the_same_wherever_it_is(placed, alike):
+    pictures = np.zeros((2, 1, 1, 32, 32), np.uint8)
+    pictures[0, ..., 9:12, 5:7] = pictures[1, ..., 17:20, 21:23] = 200
+    assert np.allclose(*_seeing(pictures, placed_channels=placed), atol=1e-6) == alike

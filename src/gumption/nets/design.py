@@ -6,7 +6,7 @@ from typing import Annotated
 from annotated_types import Interval, Len
 
 from gumption.core.errors import InputError
-from gumption.core.settings import Count, Fraction
+from gumption.core.settings import Count, Fraction, Natural
 from gumption.nets.layers import Activation
 from gumption.nets.recurrent import Cell
 
@@ -26,11 +26,22 @@ class Design:
     """Channels, kernel and stride of each layer that a picture passes through."""
     pooling: bool = False
     """Shrink by taking maxima, in place of striding."""
+    differences: bool = False
+    """Show earlier frames as their difference from the latest, so that movement stands out."""
+    placed_channels: Natural | None = None
+    """If set, each last channel gives its peak anywhere in the picture, and only this many also
+    give a value for each place. What is learned in one place then holds in all."""
     memory: Cell | None = None
     memory_size: Width = 32
 
     def activation_at(self, depth: int) -> Activation:
         return self.activation[min(depth, len(self.activation) - 1)]
+
+    def picture_features(self, picture: Picture) -> int:
+        channels, height, width = self.convolved(picture)[-1]
+        if self.placed_channels is None:
+            return channels * height * width
+        return channels + min(channels, self.placed_channels) * height * width
 
     def convolved(self, picture: Picture) -> list[Picture]:
         """The picture's shape as it enters each convolution, and as it leaves the last."""

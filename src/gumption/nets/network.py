@@ -18,6 +18,7 @@ from gumption.nets.layers import Array, Layer, activate, max_pool, new_layer, pa
 STAGES = ("convolutions", "cell", "dense")
 
 _CONVOLUTION_GAIN = 1.4
+_MOVEMENT_GAIN, _PEAK_GAIN = 3.0, 5.0  # Few pixels move, and peaks are few beside the places.
 _HIDDEN_GAIN = 0.7
 _LAST_LAYER_GAIN = 0.1  # First outputs near zero, so that no choice starts as the favourite.
 _FIRST_BIAS = 0.4  # Without one, normalisation would hide how large the input is.
@@ -93,9 +94,10 @@ class Network:
     def _convolve(self, pixels: Array) -> Array:
         xp, (_, steps, channels, height, width) = pixels.__array_namespace__(), pixels.shape
         x = xp.permute_dims(xp.reshape(pixels, (-1, steps * channels, height, width)), (0, 2, 3, 1))
-        for layer, (_, kernel, stride) in zip(
-            self.convolutions, self.design.convolutions, strict=True
-        ):
+        layers = list(self.convolutions)
+        if self.design.differences and layers and steps > 1:
+            layers[0] = _on_differences(layers[0], steps, channels)
+        for layer, (_, kernel, stride) in zip(layers, self.design.convolutions, strict=True):
             x = patches(x, kernel, 1 if self.design.pooling else stride)
             _, rows, columns, size = x.shape
             # Not normalised: that would make an empty patch as loud as one with something in it.
@@ -103,7 +105,11 @@ class Network:
             x = activate(x, self.design.activation[0], self.design.slope)
             x = xp.reshape(x, (-1, rows, columns, x.shape[1]))
             x = max_pool(x, stride) if self.design.pooling else x
-        return _flat(_brightness(x))
+        x, placed = _brightness(x), self.design.placed_channels
+        if placed is None:
+            return _flat(x)
+        peaks = _PEAK_GAIN * xp.reshape(xp.max(x, axis=(1, 2)), (-1, x.shape[3]))
+        return _join(_flat(x[..., : min(placed, x.shape[3])]) if placed else None, peaks)
 
     def _activate(self, x: Array, depth: int) -> Array:
         name = self.design.activation_at(depth)
@@ -133,7 +139,7 @@ def initialise(
             new_layer(into[0] * kernel**2, out, random, _CONVOLUTION_GAIN)
             for into, (out, kernel, _) in pairs
         )
-        features += math.prod(pictures[-1])
+        features += design.picture_features(pictures[0])
     cell: tuple[Layer, ...] = ()
     if design.memory:
         cell = recurrent.new_cell(design.memory, features, design.memory_size, random)
@@ -145,6 +151,15 @@ def initialise(
     ]
     head = new_layer(widths[-1], outputs, random, _LAST_LAYER_GAIN)
     return Network(design, convolutions, cell, (*hidden, head))
+
+
+def _on_differences(layer: Layer, steps: int, channels: int) -> Layer:
+    """The same layer, for raw frames. Changing its few weights is quicker than every pixel."""
+    xp, outputs = layer.weight.__array_namespace__(), layer.weight.shape[1]
+    mix = -_MOVEMENT_GAIN * np.eye(steps, dtype=np.float32)
+    mix[-1] = [*[_MOVEMENT_GAIN] * (steps - 1), 1]
+    by_step = xp.reshape(layer.weight, (-1, steps, channels * outputs))
+    return layer._replace(weight=xp.reshape(xp.asarray(mix) @ by_step, (-1, outputs)))
 
 
 def _brightness(x: Array) -> Array:

@@ -39,14 +39,17 @@ def _scaled(settings: SharedSettings, layout: Layout) -> SharedSettings:
         settings = replace(
             settings,
             hidden=(128,),
-            gamma=0.985,
+            convolutions=((16, 4, 4), (32, 2, 2), (96, 2, 1)),
+            differences=True,
+            placed_channels=2,
+            gamma=0.975,
             frames=2 if layout.picture[0] == 1 else 1,
             learning_rate=1e-3,
             half_life=500_000.0,
             weight_decay=0.01,
         )
         if isinstance(settings, ReplaySettings):
-            return replace(settings, updates=12, n_step=6, recency=1.0, warmup=4096)
+            return replace(settings, batch_size=32, updates=24, n_step=4, recency=1.0, warmup=4096)
     elif layout.is_large:
         rate = settings.learning_rate / 3
         settings = replace(
@@ -71,7 +74,8 @@ def _bytes_per_step(task: Task, settings: SharedSettings) -> int:
 def _check_size(task: Task, settings: SharedSettings) -> None:
     layout, step = task.codec.layout, _bytes_per_step(task, settings)
     pictures = settings.convolved(layout.picture) if layout.picture else []
-    features = settings.frames * layout.features + (math.prod(pictures[-1]) if pictures else 0)
+    seen = settings.picture_features(pictures[0]) if pictures else 0
+    features = settings.frames * layout.features + seen
     widths = [features + layout.actions, *settings.hidden, layout.actions]
     activations = settings.span * (sum(widths) + sum(map(math.prod, pictures)))
     stored = log_capacity(settings, task.episode_limit) * step

@@ -65,14 +65,14 @@ def defaults(name: str, layout: Layout) -> Settings:
     )
     if name == "ppo":
         return replace(ppo, epochs=2, train_every=512, critic_speed=1.0) if layout.picture else ppo
-    # With one update to a rollout, the policy has not moved and the clip never acts.
-    a2c = replace(ppo, epochs=1, envs=8, train_every=64, trace_decay=1.0, entropy_bonus=0.03)
+    once = replace(ppo, epochs=1, train_every=128, entropy_bonus=0.03)
     if name == "a2c":
-        return a2c
+        return replace(once, batch_size=32, learning_rate=6e-4, gamma=0.997, trace_decay=0.6)
     return replace(
-        a2c,
+        once,
         whole_episodes=True,
-        train_every=128,
+        envs=8,
+        trace_decay=1.0,
         batch_size=128,
         learning_rate=2e-3,
         critic_speed=3.0,
