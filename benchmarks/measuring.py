@@ -55,4 +55,4 @@ def _weigh(process: psutil.Popen, weights: list[int]) -> None:
         with suppress(psutil.Error):
             family = [process, *process.children(recursive=True)]
             weights.append(sum(member.memory_info().rss for member in family))
-        time.sleep(0.02)
+        time.sleep(0.02 if len(weights) < 1000 else 0.2)  # Long runs must not pay for it.

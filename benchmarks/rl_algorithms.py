@@ -122,9 +122,9 @@ def asterix(options: argparse.Namespace) -> Iterator[str]:
 
 def asterix_long(options: argparse.Namespace) -> Iterator[str]:
     seconds = 60 * options.minutes
-    ours = train(ASTERIX, 0, "--seconds", seconds, weigh=True)
     command = [options.peer_python, _HERE / "rl_atari_peer.py", ASTERIX, time.time() + seconds]
     theirs = run_json(command, weigh=True)
+    ours = train(ASTERIX, 0, "--seconds", seconds, weigh=True)
     yield _atari_table([("Gumption", ours), ("Stable-Baselines3 PPO", theirs)])
 
 

@@ -2,11 +2,15 @@
 
 import argparse
 import sys
+from pathlib import Path
 
+import optimize
 import rl
 import rl_algorithms
+import tuning
 
-PARTS = {f"rl.{name}": part for name, part in (rl.PARTS | rl_algorithms.PARTS).items()}
+_GROUPS = {"rl": rl.PARTS | rl_algorithms.PARTS, "optimize": optimize.PARTS, "tuning": tuning.PARTS}
+PARTS = {f"{group}.{name}": part for group, own in _GROUPS.items() for name, part in own.items()}
 
 
 def main() -> None:
@@ -17,6 +21,8 @@ def main() -> None:
     parser.add_argument("--cap", type=float, default=40, help="seconds before a peer is stopped")
     parser.add_argument("--peers", default="", help="only peers that match this pattern")
     parser.add_argument("--minutes", type=float, default=30, help="for the long Atari runs")
+    parser.add_argument("--zoo-seconds", type=float, default=600, help="for RL Zoo's tuner")
+    parser.add_argument("--maps", type=Path, default=Path("../shared/data/maps"), help="TSPLIB")
     parser.add_argument("--peer-python", default=sys.executable, help="a Python with the peers")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):

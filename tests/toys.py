@@ -152,3 +152,29 @@ class Saboteur(gym.Wrapper):
         self.healthy -= 1
         outcome = super().step(action)
         return outcome if self.healthy >= 0 else self.spoil(*outcome)
+
+
+class Corner(gym.Env):
+    """A field of 6 by 6 cells, whose far corner pays a little for every step spent in it."""
+
+    observation_space, action_space = Box(0, 5, (2,)), Discrete(4)
+    MOVES = np.float32([[1, 0], [0, 1], [-1, 0], [0, -1]])
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.place, self.time = self.np_random.integers(3, size=2).astype(np.float32), 0
+        return self.place, {}
+
+    def step(self, action):
+        self.place, self.time = (self.place + self.MOVES[action]).clip(0, 5), self.time + 1
+        return self.place, float((self.place == 5).all()), False, self.time >= 50, {}
+
+
+class Script:
+    """Stands in for a policy: `choose` maps one observation to an action."""
+
+    def __init__(self, choose):
+        self.choose = choose
+
+    def start(self, codec, seeds):
+        return lambda rows, playing: np.array([np.atleast_1d(self.choose(row)) for row in rows])

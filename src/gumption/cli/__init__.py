@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from gumption.cli import compare, evaluate, export, runs, train, watch
+from gumption.cli import compare, evaluate, export, plot, runs, solve, train, tune, watch
 from gumption.core.errors import GumptionError
 from gumption.core.version import __version__
 
@@ -20,13 +20,16 @@ app = typer.Typer(
 )
 for command in (
     train.train,
+    tune.tune,
     compare.compare,
     evaluate.evaluate,
     watch.watch,
     export.export,
+    plot.plot,
     runs.runs,
 ):
     app.command()(command)
+app.add_typer(solve.app, name="solve")
 
 
 def _print_version(asked: bool) -> None:

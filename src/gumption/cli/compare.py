@@ -27,6 +27,7 @@ def compare(
     seed: options.Seed = None,
     out: options.Out = None,
     workers: options.WorkerCount = None,
+    cluster: options.Cluster = None,
     json: options.Json = False,
 ) -> None:
     """Train several algorithms or variants on several seeds, and say which differ."""
@@ -45,6 +46,7 @@ def compare(
             env_args=parse_assignments(env_arg or (), "--env-arg"),
             out=out,
             workers=options.worker_count(workers),
+            cluster=cluster,
             progress=progress,
         )
     terminal.show(result, json)

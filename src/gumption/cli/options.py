@@ -19,6 +19,14 @@ EnvId = Annotated[
     str | None,
     Argument(metavar="ENV", help="A Gymnasium id, or my_module:MyEnv-v0 from this folder."),
 ]
+Algo = Annotated[
+    str | None,
+    Option(
+        metavar="A",
+        help="dqn, pqn, sac, td3, ddpg, ppo, a2c or reinforce. Default: set by the spaces.",
+    ),
+]
+Resume = Annotated[Path | None, Option(metavar="RUN", help="Go on with this run.")]
 Steps = Annotated[int | None, Option(metavar="N", help="A budget in steps.")]
 Seconds = Annotated[float | None, Option(metavar="S", help="A budget in wall time.")]
 Until = Annotated[
@@ -31,6 +39,13 @@ Until = Annotated[
 Settings = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="Change a setting. May be repeated."),
+]
+ReadHints = Annotated[
+    list[str] | None,
+    Option("--read", metavar="KEY=VALUE", help="Settle an ambiguous table, as in decimal=comma."),
+]
+Cluster = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Send the runs to this Dask scheduler.")
 ]
 WorkerCount = Annotated[
     int | None,

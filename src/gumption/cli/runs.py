@@ -24,8 +24,14 @@ def runs(
     if not found:
         print(f"There are no runs in {folder}. Try: gumption train LunarLander-v3")
         return
-    rows = [("Started", "Name", "Status", "Score", "Run")]
-    for run in found:
-        score = "" if run.score is None else f"{run.score:.4g}"
-        rows.append((run.started[:16].replace("T", " "), run.name, run.status, score, run.run))
+    rows = [
+        {
+            "Started": run.started[:16].replace("T", " "),
+            "Name": run.name,
+            "Status": run.status,
+            "Score": "" if run.score is None else f"{run.score:.4g}",
+            "Run": run.run,
+        }
+        for run in found
+    ]
     print(aligned(rows))

@@ -13,20 +13,17 @@ from gumption.core.settings import parse_assignments
 
 def train(
     env: options.EnvId = None,
-    algo: Annotated[
-        str | None,
-        Option(
-            metavar="A",
-            help="dqn, pqn, sac, td3, ddpg, ppo, a2c or reinforce. Default: set by the spaces.",
-        ),
-    ] = None,
+    algo: options.Algo = None,
     steps: options.Steps = None,
     seconds: options.Seconds = None,
     until: options.Until = None,
     setting: options.Settings = None,
     env_arg: options.EnvArgs = None,
     seed: options.Seed = None,
-    resume: Annotated[Path | None, Option(metavar="RUN", help="Go on with this run.")] = None,
+    config: Annotated[
+        Path | None, Option(metavar="FILE.toml", help="Options and settings, as tune writes them.")
+    ] = None,
+    resume: options.Resume = None,
     out: options.Out = None,
     workers: options.WorkerCount = None,
     report: Annotated[bool, Option(help="Write report.html and its figures.")] = True,
@@ -45,6 +42,7 @@ def train(
             until=until,
             settings=parse_assignments(setting or (), "--set"),
             env_args=parse_assignments(env_arg or (), "--env-arg"),
+            config=config,
             resume=resume,
             out=out,
             workers=options.worker_count(workers),

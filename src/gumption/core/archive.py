@@ -12,7 +12,7 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from gumption.core.errors import InputError
-from gumption.core.files import write_whole
+from gumption.core.files import replacing
 from gumption.core.run_folder import FORMAT, check_format
 
 Arrays = Mapping[str, NDArray[Any]]
@@ -22,7 +22,14 @@ def write_archive(file: Path, description: object, arrays: Arrays) -> None:
     arrays = {name: np.asarray(array, order="C") for name, array in arrays.items()}
     text = json.dumps(description)
     header = {"format": str(FORMAT), "description": text, "crc32": _checksum(text, arrays)}
-    write_whole(file, safetensors.numpy.save(arrays, header))
+    with replacing(file) as draft:
+        draft.touch()
+        usual_mode = draft.stat().st_mode
+        try:
+            safetensors.numpy.save_file(arrays, draft, header)  # With no copy in memory.
+        except safetensors.SafetensorError as error:
+            raise OSError(error) from error
+        draft.chmod(usual_mode)  # The library makes its files private.
 
 
 @contextmanager

@@ -1,7 +1,9 @@
 """Faults that the user can mend. Anything else that is raised is a fault of ours."""
 
 import difflib
+import importlib
 from collections.abc import Iterable
+from types import ModuleType
 
 
 class GumptionError(Exception):
@@ -26,3 +28,13 @@ def unknown_name(kind: str, name: str, valid: Iterable[str]) -> InputError:
     else:
         hint = f"Choose from {', '.join(sorted(by_folded.values()))}."
     return InputError(f"There is no {kind} called {name!r}. {hint}")
+
+
+def import_extra(module: str, extra: str, purpose: str) -> ModuleType:
+    """Import an optional dependency, or say how to install it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError:
+        raise InputError(
+            f'{purpose} needs an extra. In Gumption\'s folder, run: pip install ".[{extra}]"'
+        ) from None

@@ -1,17 +1,22 @@
 """The house style for charts, and their export as PNG and SVG."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+Draw = Callable[["Axes"], object]
 
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, GREY = "#0072b2", "#d55e00", "#009e73", "#6b7280"
 SERIES = (BLUE, ORANGE, GREEN, "#cc79a7", "#e69f00", "#56b4e9", "#000000", GREY)
 _LEGEND_CHARACTERS = 88
+_PANELS_ACROSS = 5
+_MOST_POINTS = 1000
 
 _STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
@@ -35,7 +40,7 @@ class Chart:
     svg: bytes
 
 
-def chart(name: str, xlabel: str, ylabel: str, draw: Callable[["Axes"], object]) -> Chart:
+def chart(name: str, xlabel: str, ylabel: str, draw: Draw, title: str | None = None) -> Chart:
     """Call `draw` on styled axes. Whatever it labels goes into a legend above them."""
     import matplotlib
     from matplotlib.figure import Figure
@@ -45,9 +50,12 @@ def chart(name: str, xlabel: str, ylabel: str, draw: Callable[["Axes"], object])
         # Fixed margins: a layout engine would draw everything twice.
         axes = figure.add_axes((0.125, 0.15, 0.855, 0.74), xlabel=xlabel, ylabel=ylabel)
         draw(axes)
-        if labels := axes.get_legend_handles_labels()[1]:
-            columns = max(1, min(5, _LEGEND_CHARACTERS // (max(map(len, labels)) + 6)))
-            _make_room(axes, rows=-(-len(labels) // columns))
+        labels = axes.get_legend_handles_labels()[1]
+        columns = max(1, min(5, _LEGEND_CHARACTERS // (max(map(len, labels), default=0) + 6)))
+        _make_room(axes, rows=max(1, -(-len(labels) // columns)) + bool(title))
+        if title:
+            figure.suptitle(title, x=0.125, ha="left")
+        if labels:
             axes.legend(
                 loc="lower left",
                 bbox_to_anchor=(0, 1),
@@ -57,9 +65,38 @@ def chart(name: str, xlabel: str, ylabel: str, draw: Callable[["Axes"], object])
                 columnspacing=1.2,
                 handletextpad=0.5,
             )
-        png, svg = io.BytesIO(), io.BytesIO()
-        figure.savefig(png, format="png", dpi=150, pil_kwargs={"compress_level": 2})
-        figure.savefig(svg, format="svg")
+        return _exported(name, figure)
+
+
+def panels(name: str, ylabel: str, draws: Mapping[str, Draw]) -> Chart:
+    """Small charts that share a vertical axis. The keys label their horizontal ones."""
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    rows = -(-len(draws) // _PANELS_ACROSS)
+    columns = -(-len(draws) // rows)
+    with matplotlib.rc_context(_STYLE | {"font.size": 9}):
+        figure = Figure(figsize=(0.6 + 2.1 * columns, 2.1 * rows), layout="constrained")
+        grid = figure.subplots(rows, columns, sharey=True, squeeze=False)
+        for axes, (xlabel, draw) in zip(grid.flat, draws.items(), strict=False):
+            axes.set_xlabel(xlabel)
+            draw(axes)
+        for axes in grid.flat[len(draws) :]:
+            axes.remove()
+        for axes in grid[:, 0]:
+            axes.set_ylabel(ylabel)
+        return _exported(name, figure)
+
+
+def thinned(count: int) -> slice:
+    """Enough of `count` points to draw."""
+    return slice(None, None, -(-count // _MOST_POINTS))
+
+
+def _exported(name: str, figure: "Figure") -> Chart:
+    png, svg = io.BytesIO(), io.BytesIO()
+    figure.savefig(png, format="png", dpi=150, pil_kwargs={"compress_level": 2})
+    figure.savefig(svg, format="svg")
     return Chart(name, png.getvalue(), svg.getvalue())
 
 

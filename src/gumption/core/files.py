@@ -1,11 +1,38 @@
-"""Writing that leaves a file whole or not at all."""
+"""Reading text as people save it, and writing that leaves a file whole or not at all."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from gumption.core.errors import StorageError
+from gumption.core.errors import InputError, StorageError
+
+
+def read_bytes(path: Path, most_megabytes: float) -> bytes:
+    try:
+        if (megabytes := path.stat().st_size / 1e6) > most_megabytes:
+            raise InputError(
+                f"{path} is {megabytes:,.0f} MB, and the limit is {most_megabytes:,.0f} MB."
+            )
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"Could not read {path}: {error.strerror}.") from None
+
+
+def read_text(path: Path, most_megabytes: float) -> str:
+    import chardet
+
+    content = read_bytes(path, most_megabytes)
+    encoding = chardet.detect(content, max_bytes=len(content) + 1)["encoding"]
+    if encoding is None:
+        raise InputError(f"{path} is not a text file.")
+    return content.decode(encoding, "replace")
+
+
+def safe_name(text: str) -> str:
+    """`text` as part of a file's name on any system."""
+    return re.sub(r"[^\w.]+", "-", text).strip("-")[:80]
 
 
 @contextmanager
@@ -20,15 +47,20 @@ def writing(path: Path) -> Iterator[None]:
         ) from error
 
 
-def write_whole(path: Path, content: bytes | str) -> None:
-    """Replace `path` in one step, so that a crash or a full disk leaves the old file intact."""
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a draft that replaces `path` in one step, so a crash leaves the old file intact."""
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     with writing(path):
         try:
-            with draft.open("wb") as file:
-                file.write(content.encode() if isinstance(content, str) else content)
-                file.flush()
+            yield draft
+            with draft.open("rb+") as file:
                 os.fsync(file.fileno())
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def write_whole(path: Path, content: bytes | str) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(content.encode() if isinstance(content, str) else content)

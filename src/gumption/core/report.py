@@ -26,6 +26,8 @@ class Section:
     rows: Sequence[Mapping[str, object]] = ()
     """A table with columns. Each row has the same keys, which are its header."""
     points: Sequence[str] = ()
+    wide: bool = False
+    """Whether its picture needs the page's full width."""
 
 
 @dataclass(frozen=True)

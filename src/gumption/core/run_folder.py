@@ -5,7 +5,6 @@ import io
 import itertools
 import json
 import platform
-import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -17,14 +16,14 @@ from typing import Any, Self
 import filelock
 
 from gumption.core.errors import InputError
-from gumption.core.files import write_whole, writing
+from gumption.core.files import safe_name, write_whole, writing
 from gumption.core.settings import validated
 from gumption.core.version import __version__
 
 FORMAT = 1
 RECORD_FILE = "run.json"
 DEFAULT_ROOT = Path("runs")
-_LIBRARIES = ("numpy", "jax", "optax", "gymnasium")
+_LIBRARIES = ("numpy", "jax", "optax", "gymnasium", "numba", "optuna")
 
 
 @dataclass(frozen=True)
@@ -53,8 +52,7 @@ class RunFolder:
         """Start a run in `out`, which must be new or empty, or else in a new folder of `runs`."""
         now = datetime.now().astimezone()
         if out is None:
-            stem = re.sub(r"[^\w.-]+", "-", name).strip("-")[:80]
-            out = _new_folder(DEFAULT_ROOT / f"{command}-{stem}-{now:%Y%m%d-%H%M%S}")
+            out = _new_folder(DEFAULT_ROOT / f"{command}-{safe_name(name)}-{now:%Y%m%d-%H%M%S}")
         out = Path(out)
         _claim(out)
         started = now.isoformat(timespec="seconds")
@@ -109,7 +107,7 @@ class RunFolder:
         self, name: str, header: Sequence[str], rows: Iterable[Sequence[object]]
     ) -> None:
         text = io.StringIO()
-        csv.writer(text).writerows(itertools.chain([header], rows))
+        csv.writer(text).writerows(map(_inert, row) for row in itertools.chain([header], rows))
         write_whole(self.path / f"{name}.csv", text.getvalue())
 
     def _save(self) -> None:
@@ -188,6 +186,11 @@ def _claim(path: Path) -> None:
         except FileExistsError:
             pass  # It is a file, or another run got there first.
     raise InputError(f"{path} is in use, and a run never overwrites. Give --out a new folder.")
+
+
+def _inert(cell: object) -> object:
+    """A spreadsheet would run text that begins like a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell
 
 
 def _plain(number: Any) -> Any:

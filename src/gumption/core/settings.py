@@ -2,14 +2,18 @@
 
 import ast
 import dataclasses
+import math
 import re
+import textwrap
 from collections.abc import Iterable, Iterator, Mapping
-from numbers import Integral
-from typing import Annotated, Any, TypeVar
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Annotated, Any, TypeGuard, TypeVar
 
 from annotated_types import Ge, Gt, Interval
 
 from gumption.core.errors import InputError, unknown_name
+from gumption.core.files import read_text, write_whole
 
 Count = Annotated[int, Ge(1)]
 Natural = Annotated[int, Ge(0)]
@@ -50,11 +54,44 @@ def _literal(text: str) -> Any:
         return text
 
 
+def read_toml(file: str | Path) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        return tomllib.loads(read_text(Path(file), most_megabytes=1))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{file} is not valid TOML: {error}.") from None
+
+
+def write_toml(file: Path, content: Mapping[str, Any], comment: str) -> None:
+    """TOML has no None, so that is written as "none"."""
+    import tomli_w
+
+    def spelled(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {key: spelled(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return list(map(spelled, value))
+        return "none" if value is None else value
+
+    heading = textwrap.fill(comment, 100, initial_indent="# ", subsequent_indent="# ")
+    write_whole(file, f"{heading}\n{tomli_w.dumps(spelled(content))}")
+
+
 def check_at_least(**limits: tuple[object, int]) -> None:
     """Each keyword names a whole-number option, and gives its value (or None) and its least."""
     for name, (value, least) in limits.items():
         if value is not None and not (isinstance(value, Integral) and int(value) >= least):
             raise InputError(f"--{name} must be a whole number of at least {least}, not {value!r}.")
+
+
+def check_seconds(seconds: object) -> None:
+    if seconds is not None and not (is_finite(seconds) and float(seconds) > 0):
+        raise InputError(f"--seconds must be a number above 0, not {seconds!r}.")
+
+
+def is_finite(value: object) -> TypeGuard[float]:
+    return isinstance(value, Real) and math.isfinite(value)
 
 
 def validated(kind: type[Record], values: object, source: str) -> Record:
@@ -77,7 +114,7 @@ def _as_meant(value: object, *, is_sequence: bool) -> object:
     """Words match in any case, and a list needs no brackets or quotes."""
     if isinstance(value, str):
         words = [word.strip(" '\"") for word in value.lower().strip("[]()").split(",")]
-        return words if is_sequence else value.lower()
+        return words if is_sequence else None if words == ["none"] else value.lower()
     return (value,) if is_sequence and not isinstance(value, tuple | list) else value
 
 

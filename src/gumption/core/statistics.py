@@ -17,8 +17,17 @@ class Score:
     low: float
     high: float
 
+    @property
+    def interval(self) -> str:
+        return f"{readable(self.low)} to {readable(self.high)}"
+
+    def clearly_above(self, other: "Score") -> bool:
+        """Whether the interval of the difference leaves out zero, rounding aside."""
+        reach = math.hypot(self.mean - self.low, other.high - other.mean)
+        return self.mean - other.mean > reach + 1e-9 * abs(other.mean)
+
     def __str__(self) -> str:
-        return f"{readable(self.mean)} (95% interval {readable(self.low)} to {readable(self.high)})"
+        return f"{readable(self.mean)} (95% interval {self.interval})"
 
 
 def readable(number: float) -> str:
@@ -57,6 +66,19 @@ def rank_test(first: ArrayLike, second: ArrayLike) -> float:
 
     method = stats.PermutationMethod(rng=np.random.default_rng(0))
     return float(stats.mannwhitneyu(first, second, method=method).pvalue)
+
+
+def difference_test(first: ArrayLike, second: ArrayLike) -> float:
+    """The chance of means this far apart if they were really equal (Welch's test, two-sided)."""
+    from scipy import stats
+
+    one, other = (
+        (np.mean(each), np.std(each, ddof=1), np.size(each))
+        for each in map(np.asarray, (first, second))
+    )
+    if not (one[1] or other[1]):
+        return float(np.isclose(one[0], other[0]))
+    return float(stats.ttest_ind_from_stats(*one, *other, equal_var=False).pvalue)
 
 
 def holm(p_values: ArrayLike) -> NDArray[np.float64]:

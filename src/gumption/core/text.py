@@ -1,8 +1,10 @@
 """Plain text for a terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 
-def aligned(rows: Sequence[Sequence[str]]) -> str:
+def aligned(records: Sequence[Mapping[str, str]]) -> str:
+    """In columns, under their keys."""
+    rows = [list(records[0]), *(list(record.values()) for record in records)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

@@ -1,15 +1,13 @@
-"""One way to use several cores: map a function over items, with results in order."""
+"""Short work, shared between this process and helpers. `jobs` is for long work."""
 
+import itertools
 import os
 import signal
 import threading
 import time
-from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import BrokenExecutor, Executor, Future, InvalidStateError
-from contextlib import suppress
-from functools import partial
-from typing import Self, TypeVar
+from concurrent.futures import BrokenExecutor
+from typing import Any, Self, TypeVar
 
 from gumption.core.errors import GumptionError
 
@@ -17,34 +15,32 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def default_count() -> int:
     """A process for each core, up to the few that a short job repays in time and memory."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, 4)
+    return min(core_count(), 4)
+
+
+def start_helper() -> Any:
+    """One process. It starts afresh rather than by forking, which is unsafe beside JAX's threads.
+
+    It never imports the user's script, which so needs no `__main__` guard.
+    """
+    from loky import ProcessPoolExecutor
+
+    one_thread = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+    return ProcessPoolExecutor(1, initializer=_serve, initargs=(os.getpid(),), env=one_thread)
 
 
 class Workers:
-    """The calling process and `count - 1` helper processes.
-
-    Helpers start afresh rather than by forking, which is unsafe beside JAX's threads, and
-    they never import the user's script, so it needs no `__main__` guard.
-    """
+    """The calling process and `count - 1` helper processes."""
 
     def __init__(self, count: int) -> None:
-        self._helpers = []
-        if count > 1:
-            from loky import ProcessPoolExecutor
-
-            # An executor each, so that a helper that was warmed for a job is the one to get it.
-            self._helpers = [
-                ProcessPoolExecutor(
-                    1,
-                    initializer=_serve,
-                    initargs=(os.getpid(),),
-                    env={"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"},
-                )
-                for _ in range(count - 1)
-            ]
+        # An executor each, so that a helper that was warmed for a job is the one to get it.
+        self._helpers = [start_helper() for _ in range(count - 1)]
 
     def __enter__(self) -> Self:
         from threadpoolctl import threadpool_limits
@@ -63,51 +59,17 @@ class Workers:
         for helper in self._helpers[: 1 if first_only else None]:
             helper.submit(prepare)
 
-    def map(
-        self,
-        function: Callable[[Item], Result],
-        items: Sequence[Item],
-        on_result: Callable[[Result], object] = lambda result: None,
-    ) -> list[Result]:
-        """The caller takes the first item and the helpers the next. Then whoever is free.
-
-        `on_result` hears of each result as it arrives, on any thread.
-        """
-        results: list[Future[Result]] = [Future() for _ in items]
-        waiting = deque(range(len(self._helpers) + 1, len(items)))
-
-        def work(index: int, run: Callable[[Item], Result]) -> None:
-            while True:
-                try:
-                    on_result(result := run(items[index]))
-                except BaseException as error:
-                    waiting.clear()
-                    for unfinished in results:
-                        with suppress(InvalidStateError):
-                            unfinished.set_exception(error)
-                    return
-                with suppress(InvalidStateError):
-                    results[index].set_result(result)
-                try:
-                    index = waiting.popleft()
-                except IndexError:
-                    return
-
-        for index, helper in zip(range(1, len(items)), self._helpers, strict=False):
-            lane = partial(work, index, partial(_ask, helper, function))
-            threading.Thread(target=lane, daemon=True).start()
-        if items:
-            work(0, function)
-        return [result.result() for result in results]
-
-
-def _ask(helper: Executor, function: Callable[[Item], Result], item: Item) -> Result:
-    try:
-        return helper.submit(function, item).result()
-    except BrokenExecutor as error:
-        raise GumptionError(
-            "A worker process died or could not load its job. Try again with --workers 1."
-        ) from error
+    def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """The items are dealt out in turn, with the first to the caller."""
+        dealt = enumerate(zip(items, itertools.cycle([None, *self._helpers])))
+        try:
+            sent = {i: helper.submit(function, item) for i, (item, helper) in dealt if helper}
+            own = {i: function(item) for i, item in enumerate(items) if i not in sent}
+            return [own[i] if i in own else sent[i].result() for i in range(len(items))]
+        except BrokenExecutor as error:
+            raise GumptionError(
+                "A worker process died or could not load its job. Try again with --workers 1."
+            ) from error
 
 
 def _serve(parent: int) -> None:

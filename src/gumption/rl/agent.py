@@ -1,5 +1,6 @@
 """A trained agent: raw observation in, action out."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -15,6 +16,8 @@ from gumption.rl.layout import Layout, Window, forbid
 from gumption.rl.normaliser import UNCHANGED, Normaliser
 
 Values = Literal["actions", "state", "state_and_action"]
+Decide = Callable[[Array, Array], Array]
+"""From observations, and the places of their episodes among those begun, to actions."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +42,20 @@ class Policy:
             np.zeros((count, size), np.float32),
         )
 
+    def start(self, codec: Codec, seeds: Sequence[int]) -> Decide:
+        """Play an episode for each seed, keeping their pasts."""
+        past, before = self.blank(codec, len(seeds)), np.arange(len(seeds))
+
+        def decide(rows: Array, playing: Array) -> Array:
+            nonlocal past, before
+            if len(playing) < len(before):
+                kept, before = np.searchsorted(before, playing), playing
+                past = Window._make(part[kept] for part in past)
+            actions, past = self.decide(codec.layout, rows, past)
+            return actions
+
+        return decide
+
     def decide(self, layout: Layout, rows: Array, past: Window) -> tuple[Array, Window]:
         """The best action for each row, and the past as it will be at the next step."""
         xp, window = rows.__array_namespace__(), _extended(past, rows)
@@ -49,8 +66,9 @@ class Policy:
             action = xp.argmax(layout.by_choice(outputs, allowed), axis=2)
         else:
             action = xp.tanh(outputs) if self.squash else outputs
-        state = past.state if state is None else state
-        return action, Window(window.rows[:, 1:, :], window.real[:, 1:], state)
+        if self.frames > 1:
+            return action, Window(window.rows[:, 1:, :], window.real[:, 1:], past.state)
+        return action, past if state is None else past._replace(state=state)
 
     def value(self, layout: Layout, rows: Array, past: Window) -> Array:
         inputs, allowed = layout.perceive(_extended(past, rows), self.normaliser)
@@ -91,6 +109,8 @@ class Agent:
 
 def _extended(past: Window, rows: Array) -> Window:
     xp, latest = rows.__array_namespace__(), rows[:, None, :]
+    if not (past.rows.shape[1] or past.state.shape[1]):
+        return Window(latest, None, past.state)
     real = xp.ones_like(latest[:, :, 0], dtype=xp.bool)
     if not past.rows.shape[1]:
         return Window(latest, real, past.state)

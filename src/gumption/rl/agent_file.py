@@ -58,9 +58,8 @@ def load(run: str | Path) -> Agent:
     if not file.is_file():
         raise InputError(f"There is no agent at {file}. `gumption runs` lists past runs.")
     with open_archive(file, "agent") as (content, arrays):
-        described = _Description(**content | {"design": None})
-        design = validated(Design, content["design"], f"{file} is damaged")
-        actor, critic = (_network(design, arrays, role) for role in ("actor", "critic"))
+        described = validated(_Description, content, f"{file} is damaged")
+        actor, critic = (_network(described.design, arrays, role) for role in ("actor", "critic"))
         policy = Policy(
             actor,
             critic if critic.dense else None,

@@ -2,19 +2,14 @@
 
 from gymnasium.envs.registration import EnvSpec
 
-from gumption.core.errors import InputError
+from gumption.core.errors import import_extra
 
 
 def register(name: str) -> None:
     """Make Atari's ids known, if `name` looks like one of them."""
     if not (name.upper().startswith("ALE/") or "NoFrameskip" in name):
         return
-    try:
-        import ale_py
-    except ImportError:
-        raise InputError(
-            f'{name} needs the Atari emulator. In Gumption\'s folder, run: pip install ".[atari]"'
-        ) from None
+    ale_py = import_extra("ale_py", "atari", name)
     ale_py.ALEInterface.setLoggerMode(ale_py.LoggerMode.Error)
 
 

@@ -1,27 +1,36 @@
 """`gumption compare`: several contenders, several seeds each."""
 
 import itertools
-import re
+import json
+import tempfile
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from gumption.core.errors import GumptionError, InputError
-from gumption.core.run_folder import RunFolder
+from gumption.core.files import safe_name, write_whole, writing
+from gumption.core.jobs import Jobs, WorkerLost, job_pool
+from gumption.core.run_folder import RECORD_FILE, RunFolder
 from gumption.core.settings import check_at_least
-from gumption.core.workers import Workers
 from gumption.rl import algorithms
 from gumption.rl.comparison_report import Comparison, write_comparison_report
 from gumption.rl.episodes import workers_for
 from gumption.rl.goal import Budget, set_goal
 from gumption.rl.plan import Plan, command_for
-from gumption.rl.sources import EnvSource
+from gumption.rl.sources import EnvSource, own_modules
 from gumption.rl.standings import Standing, Trial, differences, ranked
 from gumption.rl.task import Task, open_task
 from gumption.rl.training import train
 
 MAX_CONTENDERS = 24
+
+
+class _Job(NamedTuple):
+    name: str
+    plan: Plan
+    out: Path
 
 
 def compare(
@@ -38,25 +47,30 @@ def compare(
     env_args: Mapping[str, Any] | None = None,
     out: str | Path | None = None,
     workers: int | None = None,
+    cluster: str | None = None,
     progress: Callable[[str], object] = lambda line: None,
 ) -> Comparison:
     """Train each algorithm, with each combination of the settings in `vary`, on `seeds` seeds.
 
     The other options are those of `train`, for each run. Runs that stop at a target are
-    compared on the steps that they took, and others on their final scores.
+    compared on the steps that they took, and others on their final scores. `cluster` is the
+    address of a Dask scheduler to send the runs to.
     """
     check_at_least(seeds=(seeds, 2), workers=(workers, 1))
     shared = Plan(env, env_args or {}, None, seed, Budget(steps, seconds, until), settings or {})
     task = open_task(env, env_args)
     goal = set_goal(shared.budget, task.reward_threshold)
     contenders = _contenders(task, shared, algo, vary or {})
-    run = RunFolder.create(out, "compare", task.name, seed, shared.describe())
-    jobs = [
-        (name, replace(plan, seed=seed + turn), run.path / _folder(place, name, seed + turn))
-        for turn in range(seeds)
-        for place, (name, plan) in enumerate(contenders.items(), start=1)
-    ]
-    trials, interrupted = _run_all(jobs, workers or workers_for(env), progress)
+    count = workers or workers_for(env)
+    helpers = count if count > 1 else 0
+    with job_pool(helpers, cluster, modules=own_modules(env), progress=progress) as pool:
+        run = RunFolder.create(out, "compare", task.name, seed, shared.describe())
+        jobs = [
+            _Job(name, replace(plan, seed=turn), run.path / _folder(place, name, turn))
+            for turn in range(seed, seed + seeds)
+            for place, (name, plan) in enumerate(contenders.items(), start=1)
+        ]
+        trials, interrupted = _run_all(jobs, pool, progress, remote=cluster is not None)
     standings = [Standing(name, [t for t in trials if t.contender == name]) for name in contenders]
     standings = [standing for standing in standings if len(standing.trials) >= 2]
     if not standings:
@@ -105,29 +119,40 @@ def _contenders(
 
 
 def _folder(place: int, name: str, seed: int) -> str:
-    return re.sub(r"[^\w.]+", "-", f"{place}-{name[:60]}-seed-{seed}")
+    return f"{place}-{safe_name(name)}-seed-{seed}"
 
 
 def _run_all(
-    jobs: Sequence[tuple[str, Plan, Path]], workers: int, progress: Callable[[str], object]
+    jobs: Sequence[_Job], pool: Jobs, progress: Callable[[str], object], *, remote: bool
 ) -> tuple[list[Trial], bool]:
     """The runs that finished, in the order of `jobs`, and whether Ctrl-C stopped the rest."""
     finished: dict[Path, Trial] = {}
-
-    def note(trial: Trial) -> None:
-        finished[trial.run] = trial
-        progress(f"{len(finished)} of {len(jobs)} runs finished…")
-
     progress(f"Training {len(jobs)} runs…")
-    try:
-        with Workers(min(workers, len(jobs))) as pool:
-            pool.map(_trial, jobs, note)
-    except KeyboardInterrupt:
-        pass  # What finished is still worth a report.
-    return [finished[out] for *_, out in jobs if out in finished], len(finished) < len(jobs)
+    with suppress(KeyboardInterrupt):  # What finished is still worth a report.
+        for job, outcome in pool.run(_run_elsewhere if remote else _run, jobs):
+            if isinstance(outcome, WorkerLost):
+                raise GumptionError(f"{job.name} failed. {outcome} Try again with --workers 1.")
+            trial, files = outcome
+            for name, content in files.items():
+                with writing(job.out):
+                    job.out.mkdir(exist_ok=True)
+                write_whole(job.out / Path(name).name, content)
+            finished[job.out] = trial._replace(run=job.out)
+            progress(f"{len(finished)} of {len(jobs)} runs finished…")
+    return [finished[job.out] for job in jobs if job.out in finished], len(finished) < len(jobs)
 
 
-def _trial(job: tuple[str, Plan, Path]) -> Trial:
+def _run_elsewhere(job: _Job) -> tuple[Trial, dict[str, bytes]]:
+    """With no shared disk, the run's files travel back with it. The checkpoint is too large."""
+    with tempfile.TemporaryDirectory() as scratch:
+        trial, _ = _run(job._replace(out=Path(scratch)))
+        files = (file for file in Path(scratch).glob("[!.]*") if file.stem != "checkpoint")
+        content = {file.name: file.read_bytes() for file in files}
+    there, here = (json.dumps(str(folder)).encode() for folder in (scratch, job.out))
+    return trial, content | {RECORD_FILE: content[RECORD_FILE].replace(there, here)}
+
+
+def _run(job: _Job) -> tuple[Trial, dict[str, bytes]]:
     name, plan, out = job
     result = train(
         plan.env,
@@ -145,4 +170,4 @@ def _trial(job: tuple[str, Plan, Path]) -> Trial:
     solved = result.status == "solved" and result.solved
     curve = [(check.steps, check.mean) for check in result.history.checks]
     effort = result.episodes, result.steps, result.train_seconds
-    return Trial(name, plan.seed, result.score.mean, solved, *effort, out, curve)
+    return Trial(name, plan.seed, result.score.mean, solved, *effort, out, curve), {}

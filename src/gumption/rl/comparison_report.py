@@ -71,7 +71,7 @@ class Comparison:
         }
 
     def __str__(self) -> str:
-        table = aligned([list(self.rows[0]), *(list(row.values()) for row in self.rows)])
+        table = aligned(self.rows)
         return f"{self.verdict}\n\n{table}\n\nRun:    {self.run}\nReport: {self.report}"
 
     def _repr_html_(self) -> str:
@@ -82,7 +82,7 @@ class Comparison:
         row = {
             "Contender": standing.name,
             "Score": readable(score.mean),
-            "95% interval": f"{readable(score.low)} to {readable(score.high)}",
+            "95% interval": score.interval,
         }
         if self.target is not None:
             row["Solved"] = f"{standing.solved} of {len(standing.trials)}"

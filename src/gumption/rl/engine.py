@@ -18,7 +18,7 @@ from gumption.rl.normaliser import UNCHANGED, ObservationStatistics, RewardStati
 from gumption.rl.rings import Ids, ObservationLog
 from gumption.rl.scouts import Scouts
 from gumption.rl.seeds import EpisodeSeeds, Purpose, generator
-from gumption.rl.settings import ReplaySettings, SharedSettings
+from gumption.rl.settings import SharedSettings
 from gumption.rl.task import Task
 
 _AVERAGED_SHARE = 1 / 16  # The agent's weights are an average over this much of the run.
@@ -41,8 +41,7 @@ class Engine:
         self._log = ObservationLog(log_capacity(settings, task.episode_limit), memory_size)
         self._experience = experience_for(settings, self._layout)
         self.batch: Batch | None = None
-        scouts = settings.scouts if isinstance(settings, ReplaySettings) else 0
-        self._scouts = Scouts(task, int(scouts * settings.envs), self._random)
+        self._scouts = Scouts(task, int(self._experience.scouts * settings.envs), self._random)
         self._observations = ObservationStatistics(task.codec.measured)
         self._rewards = RewardStatistics(settings.envs, settings.gamma)
         self._normaliser, self._reward_scale = UNCHANGED, 1.0
@@ -66,11 +65,8 @@ class Engine:
 
     def policy(self) -> Policy:
         policy = self._algorithm.greedy(self._settings, self._layout, self._averaged)
-        scales: dict[str, Any] = {
-            "normaliser": self._normaliser,
-            "value_unit": 1 / self._reward_scale,
-        }
-        return replace(policy, frames=self._settings.frames, **scales)
+        frames, unit = self._settings.frames, 1 / self._reward_scale
+        return replace(policy, frames=frames, normaliser=self._normaliser, value_unit=unit)
 
     def _begin_learning(self, batch: Batch) -> None:
         if self._settings.normalise:
@@ -91,7 +87,7 @@ class Engine:
         settings, layout, actor = self._settings, self._layout, self.learner.networks[0]
         window = self._log.window(observations, settings.frames)
         inputs, allowed = layout.perceive(window, self._normaliser)
-        if isinstance(settings, ReplaySettings) and not self.measures:
+        if self._experience.starts_at_random and not self.measures:
             return plain_choice(random_actions(layout, settings.envs, allowed, self._random)), None
         features, memory = actor.perceive(inputs)
         situation = Situation(actor.conclude(features), allowed, self.collector.steps, self._random)

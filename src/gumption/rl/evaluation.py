@@ -1,14 +1,16 @@
 """`gumption evaluate`: score a stored agent."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from gumption.core.settings import check_at_least
-from gumption.core.statistics import Score, mean_score
+from gumption.core.statistics import Score
 from gumption.core.workers import Workers
-from gumption.rl.episodes import SCORING_EPISODES, play, workers_for
+from gumption.rl.baselines import measure_baselines
+from gumption.rl.conduct import Conduct, Habits, judge, observe
+from gumption.rl.episodes import SCORING_EPISODES, workers_for
 from gumption.rl.seeds import EpisodeSeeds, Purpose
 from gumption.rl.sources import EnvSource
 from gumption.rl.stored import reopen
@@ -18,24 +20,39 @@ from gumption.rl.stored import reopen
 class Evaluation:
     run: Path
     env: str
-    score: Score
+    conduct: Conduct
     threshold: float | None
     returns: tuple[float, ...] = field(repr=False)
+
+    @property
+    def score(self) -> Score:
+        return self.conduct.score
+
+    @property
+    def flags(self) -> tuple[str, ...]:
+        return self.conduct.flags
 
     @property
     def solved(self) -> bool:
         return self.threshold is not None and self.score.mean >= self.threshold
 
     def to_json(self) -> dict[str, Any]:
-        extra = {"run": str(self.run), "episodes": len(self.returns), "solved": self.solved}
-        return asdict(self) | extra
+        return {
+            "run": str(self.run),
+            "env": self.env,
+            **self.conduct.to_json(),
+            "threshold": self.threshold,
+            "returns": self.returns,
+            "episodes": len(self.returns),
+            "solved": self.solved,
+        }
 
     def __str__(self) -> str:
         text = f"{self.env}: {self.score} over {len(self.returns):,} episodes"
-        if self.threshold is None:
-            return f"{text}."
-        verb = "meets" if self.solved else "misses"
-        return f"{text}, which {verb} the threshold of {self.threshold:g}."
+        if self.threshold is not None:
+            verb = "meets" if self.solved else "misses"
+            text += f", which {verb} the threshold of {self.threshold:g}"
+        return f"{text}.\n{self.conduct}"
 
 
 def evaluate(
@@ -55,11 +72,12 @@ def evaluate(
     check_at_least(episodes=(episodes, 2), seed=(seed, 0), workers=(workers, 1))
     agent, task, source = reopen(run, env, env_args)
     seeds = EpisodeSeeds(seed, Purpose.SCORING)
-    returns: list[float] = []
+    seen: list[Habits] = []
     with Workers(workers or workers_for(source)) as pool:
-        while len(returns) < episodes:
-            progress(f"{len(returns):,} of {episodes:,} episodes")
-            batch = seeds.take(min(SCORING_EPISODES, episodes - len(returns)))
-            returns += [episode.total_reward for episode in play(task, agent.policy, batch, pool)]
-    score = mean_score(returns)
-    return Evaluation(Path(run), task.name, score, task.reward_threshold, tuple(returns))
+        while len(seen) < episodes:
+            progress(f"{len(seen):,} of {episodes:,} episodes")
+            batch = seeds.take(min(SCORING_EPISODES, episodes - len(seen)))
+            seen += observe(task, agent.policy, batch, pool)
+        conduct = judge(task, agent.policy, seen, measure_baselines(task, seed, pool), pool)
+    returns = tuple(habits.episode.total_reward for habits in seen)
+    return Evaluation(Path(run), task.name, conduct, task.reward_threshold, returns)

@@ -33,6 +33,11 @@ Batch = Sample | Lesson
 
 
 class Experience(Protocol):
+    starts_at_random: bool
+    """Whether actions are random until learning begins."""
+    scouts: float
+    """The share of the environments that may leave the policy to explore."""
+
     def add(self, rollout: Rollout, oldest: int) -> None:
         """`oldest` is the first observation that the log still holds."""
 
@@ -60,9 +65,11 @@ def log_capacity(settings: SharedSettings, episode_limit: int) -> int:
 
 class Replayed:
     STATE = ("_replay",)
+    starts_at_random = True
 
     def __init__(self, settings: ReplaySettings, layout: Layout) -> None:
         self._settings, self._layout = settings, layout
+        self.scouts = settings.scouts
         size, priorities = settings.buffer_size, None
         if settings.prioritised:
             priorities = Priorities(size, settings.priority_exponent, settings.priority_correction)
@@ -89,7 +96,10 @@ class Replayed:
 
 
 class Fresh:
-    STATE = ("_latest",)
+    """Each rollout is drawn in the round that added it, so a checkpoint needs none."""
+
+    STATE = ()
+    starts_at_random, scouts = False, 0.0
 
     def __init__(self, settings: RolloutSettings, layout: Layout) -> None:
         self._settings, self._layout = settings, layout
@@ -114,6 +124,7 @@ class WholeEpisodes:
     """Steps wait for their episode's end, and so carry its real return."""
 
     STATE = ("_unfinished", "_ready")
+    starts_at_random, scouts = False, 0.0
 
     def __init__(self, settings: RolloutSettings, layout: Layout) -> None:
         self._settings, self._layout = settings, layout

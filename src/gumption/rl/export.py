@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from gumption.core.errors import InputError
+from gumption.core.errors import InputError, import_extra
 from gumption.core.files import write_whole
 from gumption.nets.layers import Array
 from gumption.rl.agent import Agent
@@ -41,12 +41,7 @@ def export(run: str | Path, onnx: str | Path) -> Export:
     if Path(onnx).suffix.lower() != ".onnx":
         raise InputError(f"--onnx takes a file whose name ends in .onnx, not {onnx}.")
     agent = load(run)
-    try:
-        import ndonnx
-    except ImportError:
-        raise InputError(
-            'Export needs an extra. In Gumption\'s folder, run: pip install ".[onnx]"'
-        ) from None
+    ndonnx = import_extra("ndonnx", "onnx", "Export")
     inputs: dict[str, Array] = {}
 
     def argument(name: str, shape: tuple[int, ...], dtype: Any) -> Array:

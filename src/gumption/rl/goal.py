@@ -2,11 +2,10 @@
 
 import math
 from dataclasses import dataclass
-from numbers import Real
 from typing import Literal
 
 from gumption.core.errors import InputError
-from gumption.core.settings import check_at_least
+from gumption.core.settings import check_at_least, check_seconds, is_finite
 
 Status = Literal["solved", "budget", "plateau", "interrupted"]
 
@@ -23,9 +22,8 @@ class Budget:
 
     def __post_init__(self) -> None:
         check_at_least(steps=(self.steps, 1))
-        if self.seconds is not None and not (_is_finite(self.seconds) and self.seconds > 0):
-            raise InputError(f"--seconds must be a number above 0, not {self.seconds!r}.")
-        if self.until is not None and not _is_finite(self.until):
+        check_seconds(self.seconds)
+        if self.until is not None and not is_finite(self.until):
             raise InputError(f"--until must be a finite number, not {self.until!r}.")
 
 
@@ -49,7 +47,3 @@ def set_goal(budget: Budget, threshold: float | None) -> Goal:
         stop_at_target=budget.until is not None or (target is not None and not is_limited),
         stop_on_plateau=target is None and not is_limited,
     )
-
-
-def _is_finite(value: object) -> bool:
-    return isinstance(value, Real) and math.isfinite(value)

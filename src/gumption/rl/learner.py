@@ -17,6 +17,9 @@ from gumption.rl.layout import Layout
 from gumption.rl.normaliser import Normaliser
 from gumption.rl.settings import SharedSettings
 
+# These shape or fill a batch, and are not otherwise compiled in.
+_SEEN_ONLY_AS_DATA = {"envs", "train_every", "epochs", "n_step", "warmup", "buffer_size"}
+
 
 class _Program(NamedTuple):
     """What is compiled in. The float settings are left blank here, and passed as values."""
@@ -44,6 +47,7 @@ class Learner:
         use_persistent_cache()
         floats = {name: value for name, value in vars(settings).items() if isinstance(value, float)}
         blanks: dict[str, Any] = dict.fromkeys(floats, 0.0)
+        blanks |= dict.fromkeys(_SEEN_ONLY_AS_DATA & vars(settings).keys(), 1)
         fixed = dataclasses.replace(settings, **blanks)
         self._program = _Program(algorithm, layout, fixed, tuple(floats))
         self._floats = np.array(list(floats.values()), np.float32)

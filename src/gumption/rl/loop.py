@@ -47,7 +47,7 @@ def learn(state: Checkpoints, goal: Goal, hooks: Hooks) -> Status:
         if collector.steps >= validator.next_check:
             judge(validator.check)
         history = collector.episodes, validator.checks, engine.measures
-        hooks.observe(Progress(collector.steps, clock.wall, *history, engine.about_to_compile))
+        hooks.observe(Progress(*history, collector.steps, clock.wall, engine.about_to_compile))
     if not cut_short:
         state.save()
     if status != "solved":

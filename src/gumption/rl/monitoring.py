@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from gumption.core.errors import InputError
 from gumption.core.statistics import readable
 from gumption.rl.collector import TrainingEpisode
 from gumption.rl.validation import Check
@@ -13,15 +12,19 @@ _RECENT = 20
 
 
 @dataclass(frozen=True)
-class Progress:
-    """The run after a round. The sequences are the run's own, and go on growing."""
-
-    steps: int
-    seconds: float
+class History:
     episodes: Sequence[TrainingEpisode]
     checks: Sequence[Check]
     measures: Sequence[dict[str, float]]
     """The learner's figures, such as its losses, for each round."""
+
+
+@dataclass(frozen=True)
+class Progress(History):
+    """The run after a round. The sequences are the run's own, and go on growing."""
+
+    steps: int
+    seconds: float
     compiling: bool
 
     @property
@@ -42,15 +45,6 @@ class Progress:
         if self.checks:
             parts.append(f"validation {readable(self.checks[-1].mean)}")
         return " | ".join(parts)
-
-
-def require_tensorboard() -> None:
-    try:
-        import tensorboardX  # noqa: F401
-    except ImportError:
-        raise InputError(
-            '--tensorboard needs an extra. In Gumption\'s folder, run: pip install ".[tensorboard]"'
-        ) from None
 
 
 class TensorBoard:

@@ -1,19 +1,21 @@
 """The training report."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gumption.core.figures import BLUE, GREEN, GREY, ORANGE, chart, count_ticks
+from gumption.core.figures import BLUE, GREEN, GREY, ORANGE, chart, count_ticks, thinned
 from gumption.core.report import Animation, Report, Section, write_report
 from gumption.core.run_folder import RunFolder
-from gumption.core.statistics import readable, trailing_mean
+from gumption.core.statistics import Score, readable, trailing_mean
 from gumption.core.workers import Workers
 from gumption.rl import animation
+from gumption.rl.baselines import Baselines
+from gumption.rl.conduct import warning
 from gumption.rl.envs import EnvironmentFault
 from gumption.rl.result import TrainResult
 from gumption.rl.task import Task
@@ -21,7 +23,6 @@ from gumption.rl.task import Task
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_MOST_POINTS = 1000
 _FRAMES, _WIDTH = 80, 400
 _WINDOW = 20
 
@@ -48,9 +49,27 @@ def write_training_report(
         "Steps": f"{result.steps:,}",
         "Episodes": f"{result.episodes:,}",
     }
-    sections = [curve, *film, spread, *losses, Section("Settings", table=environment | settings)]
+    earned = baselines_section({"The agent": result.score}, result.conduct.baselines, result.flags)
+    sections = [curve, *film, spread, *losses, earned]
+    sections.append(Section("Settings", table=environment | settings))
     title = f"{result.env} with {result.algo.upper()}"
     return write_report(run, Report(title, result.verdict, headline, sections, command))
+
+
+def baselines_section(
+    scores: Mapping[str, Score], baselines: Baselines, flags: Sequence[str]
+) -> Section:
+    players = {
+        **scores,
+        "Random play": baselines.random,
+        f"Best constant action: {baselines.action}": baselines.constant,
+    }
+    rows = [
+        {"Player": name, "Score": readable(score.mean), "95% interval": score.interval}
+        for name, score in players.items()
+    ]
+    clean = "No sign of camping: by repeating an action, staying put or waiting out the clock."
+    return Section("Is the score earned?", warning(flags) or clean, rows=rows)
 
 
 def _animation(task: Task, result: TrainResult) -> list[Section]:
@@ -112,7 +131,7 @@ def _describe_spread(task: Task, result: TrainResult) -> str:
 def _draw_curve(result: TrainResult, axes: "Axes") -> None:
     if episodes := result.history.episodes:
         steps, returns = np.array([(e.steps, e.total_reward) for e in episodes]).T
-        window, shown = max(_WINDOW, len(steps) // 100), _thinned(len(steps))
+        window, shown = max(_WINDOW, len(steps) // 100), thinned(len(steps))
         axes.plot(steps[shown], returns[shown], ".", color=BLUE, alpha=0.25, label="Episode")
         means = trailing_mean(returns, window)[shown]
         axes.plot(steps[shown], means, color=BLUE, label=f"Mean of last {window:,}")
@@ -136,7 +155,7 @@ def _draw_spread(result: TrainResult, axes: "Axes") -> None:
 
 
 def _draw_losses(measures: Sequence[dict[str, float]], axes: "Axes") -> None:
-    shown = _thinned(len(measures))
+    shown = thinned(len(measures))
     steps = [row["steps"] for row in measures[shown]]
     names = sorted((name for name in measures[0] if name.endswith("_loss")), reverse=True)
     # A second loss has units of its own, so it gets the right-hand axis.
@@ -150,7 +169,3 @@ def _draw_losses(measures: Sequence[dict[str, float]], axes: "Axes") -> None:
             side.spines.right.set_visible(True)
             axes.set_position((0.125, 0.15, 0.765, 0.74))
     count_ticks(axes)
-
-
-def _thinned(count: int) -> slice:
-    return slice(None, None, -(-count // _MOST_POINTS))

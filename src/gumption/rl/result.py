@@ -2,25 +2,17 @@
 
 import shlex
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from gumption.core.report import notebook_view
 from gumption.core.statistics import Score
 from gumption.rl.agent import Agent
-from gumption.rl.collector import TrainingEpisode
+from gumption.rl.conduct import Conduct, warning
 from gumption.rl.episodes import Episode
 from gumption.rl.goal import Status
-from gumption.rl.validation import Check
-
-
-@dataclass(frozen=True)
-class History:
-    episodes: Sequence[TrainingEpisode]
-    checks: Sequence[Check]
-    measures: Sequence[dict[str, float]]
-    """The learner's figures, such as its losses, for each round."""
+from gumption.rl.monitoring import History
 
 
 @dataclass(frozen=True)
@@ -29,7 +21,7 @@ class TrainResult:
     algo: str
     status: Status
     target: float | None
-    score: Score
+    conduct: Conduct
     steps: int
     train_seconds: float
     run: Path
@@ -37,6 +29,14 @@ class TrainResult:
     agent: Agent = field(repr=False)
     history: History = field(repr=False)
     final_episodes: Sequence[Episode] = field(repr=False)
+
+    @property
+    def score(self) -> Score:
+        return self.conduct.score
+
+    @property
+    def flags(self) -> tuple[str, ...]:
+        return self.conduct.flags
 
     @property
     def solved(self) -> bool:
@@ -49,7 +49,6 @@ class TrainResult:
 
     @property
     def verdict(self) -> str:
-        """The answer, in three sentences or fewer."""
         score = f"The agent scores {self.score} on {len(self.final_episodes)} fresh episodes"
         if self.target is None:
             outcome = f"{score}."
@@ -64,7 +63,8 @@ class TrainResult:
             "interrupted": "until it was interrupted",
         }[self.status]
         effort = f"{self.train_seconds:.1f} s, {self.steps:,} steps and {self.episodes:,} episodes"
-        return f"{outcome} {self.algo.upper()} trained for {effort}, {ending}."
+        account = f"{self.algo.upper()} trained for {effort}, {ending}."
+        return f"{outcome} {account} {warning(self.flags)}".strip()
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -75,13 +75,13 @@ class TrainResult:
             "steps": self.steps,
             "episodes": self.episodes,
             "train_seconds": self.train_seconds,
-            "score": asdict(self.score),
+            **self.conduct.to_json(),
             "target": self.target,
             "run": str(self.run),
         }
 
     def __str__(self) -> str:
-        lines = [self.verdict, f"Run:    {self.run}"]
+        lines = [self.verdict, str(self.conduct.baselines), f"Run:    {self.run}"]
         if self.report:
             lines.append(f"Report: {self.report}")
         if self.status == "interrupted":

@@ -9,19 +9,20 @@ from threading import Event
 from gumption.core.clock import Stopwatch
 from gumption.core.errors import GumptionError, InputError, StorageError
 from gumption.core.run_folder import RunFolder
-from gumption.core.statistics import mean_score
 from gumption.core.workers import Workers
 from gumption.rl import agent_file
 from gumption.rl.agent import Agent, Policy
 from gumption.rl.algorithms import import_algorithm
+from gumption.rl.baselines import measure_baselines
 from gumption.rl.checkpoints import CHECKPOINT_FILE, Checkpoints
 from gumption.rl.collector import TrainingEpisode
+from gumption.rl.conduct import judge, observe
 from gumption.rl.engine import Engine
 from gumption.rl.episodes import SCORING_EPISODES, Episode, play
 from gumption.rl.goal import Goal, Status
 from gumption.rl.loop import Hooks, learn
-from gumption.rl.monitoring import Progress, TensorBoard
-from gumption.rl.result import History, TrainResult
+from gumption.rl.monitoring import History, Progress, TensorBoard
+from gumption.rl.result import TrainResult
 from gumption.rl.seeds import EpisodeSeeds, Purpose
 from gumption.rl.settings import SharedSettings
 from gumption.rl.stored import check_fit
@@ -66,13 +67,15 @@ class Sitting:
             train_seconds = self.clock.counted
             self.listeners.progress(f"Scoring on {SCORING_EPISODES} fresh episodes…")
             fresh = EpisodeSeeds(seed, Purpose.SCORING).take(SCORING_EPISODES)
-            final = play_episodes(validator.best, fresh)
+            seen = observe(task, validator.best, fresh, self.workers)
+            final = [habits.episode for habits in seen]
+            baselines = measure_baselines(task, seed, self.workers)
             result = TrainResult(
                 env=task.name,
                 algo=self.algo,
                 status=status,
                 target=self.goal.target,
-                score=mean_score([episode.total_reward for episode in final]),
+                conduct=judge(task, validator.best, seen, baselines, self.workers),
                 steps=engine.collector.steps,
                 train_seconds=train_seconds,
                 run=self.run.path,
@@ -106,14 +109,14 @@ class Sitting:
                 steps = state.engine.collector.steps
                 board = stack.enter_context(closing(TensorBoard(self.run.path, steps)))
 
-            def observe(progress: Progress) -> None:
+            def tell(progress: Progress) -> None:
                 listeners.progress(str(progress))
                 if board:
                     board(progress)
                 if listeners.callback and listeners.callback(progress):
                     listeners.interrupted.set()
 
-            return learn(state, self.goal, Hooks(listeners.interrupted, observe, self._keep))
+            return learn(state, self.goal, Hooks(listeners.interrupted, tell, self._keep))
 
     def _keep(self, policy: Policy) -> None:
         agent_file.save(Agent(self.task.codec, policy), self.run.path)

@@ -61,6 +61,13 @@ def is_built_in(source: object) -> bool:
     return isinstance(source, str) and str(find_spec(source).entry_point).startswith(makers)
 
 
+def own_modules(source: object) -> list[Path]:
+    """The file that an id such as `my_module:MyEnv-v0` names, if it is in the current folder."""
+    module = source.rpartition(":")[0].strip() if isinstance(source, str) else ""
+    file = Path(f"{module.removesuffix('.py')}.py")
+    return [file] if module and file.is_file() else []
+
+
 def module_search_path() -> list[str]:
     """Python's own path, then the current folder, which so cannot shadow a library."""
     return list(dict.fromkeys([*sys.path, str(Path.cwd())]))

@@ -9,15 +9,16 @@ from typing import Any
 
 from gumption.core import figures
 from gumption.core.clock import Stopwatch
-from gumption.core.errors import InputError
+from gumption.core.errors import InputError, import_extra
 from gumption.core.interrupts import deferred_interrupt
 from gumption.core.run_folder import RunFolder
 from gumption.core.settings import check_at_least
 from gumption.core.workers import Workers
 from gumption.rl import algorithms
+from gumption.rl.config import Config, read_config
 from gumption.rl.episodes import workers_for
 from gumption.rl.goal import Budget, set_goal
-from gumption.rl.monitoring import Progress, require_tensorboard
+from gumption.rl.monitoring import Progress
 from gumption.rl.plan import Plan, command_for
 from gumption.rl.report import write_training_report
 from gumption.rl.result import TrainResult
@@ -35,6 +36,7 @@ def train(
     until: float | None = None,
     settings: Mapping[str, object] | None = None,
     env_args: Mapping[str, Any] | None = None,
+    config: str | Path | None = None,
     resume: str | Path | None = None,
     out: str | Path | None = None,
     workers: int | None = None,
@@ -51,6 +53,7 @@ def train(
     Training stops at the score `until` or when a budget (`steps`, `seconds`) ends. With none
     of these it stops at the environment's reward threshold, or else when it stops improving.
     `seed` is 0 unless given. Settings go in `settings` or as keywords, such as `gamma=0.9`.
+    `config` is a TOML file of options and settings, which those given here override.
     `resume` names a run to go on with, which then needs no `env` if it was given by id.
 
     After each round, `callback` gets the run's `Progress` and can return True to stop, and
@@ -61,16 +64,24 @@ def train(
     check_at_least(workers=(workers, 1))
     budget, changes = Budget(steps, seconds, until), {**(settings or {}), **more_settings}
     if resume is not None:
-        if algo or seed is not None or changes or env_args or out:
+        if algo or seed is not None or changes or env_args or out or config:
             raise InputError("--resume keeps the run's own settings. Only its budget can change.")
         earlier = RunFolder.open(Path(resume))
         plan = Plan.of_run(earlier, env, budget)
-    elif env is None:
-        raise InputError("Name an environment, such as LunarLander-v3, or a run to --resume.")
     else:
-        earlier, plan = None, Plan(env, env_args or {}, algo, seed or 0, budget, changes)
+        earlier, filed = None, Config() if config is None else read_config(config)
+        if env is None and (env := filed.own_environment()) is None:
+            raise InputError("Name an environment, such as LunarLander-v3, or a run to --resume.")
+        plan = Plan(
+            env,
+            {**filed.arguments_for(env), **(env_args or {})},
+            algo or filed.algo,
+            filed.seed if seed is None else seed,
+            Budget(filed.steps, filed.seconds, filed.until) if budget == Budget() else budget,
+            filed.settings | changes,
+        )
     if tensorboard:
-        require_tensorboard()
+        import_extra("tensorboardX", "tensorboard", "--tensorboard")
     task = open_task(plan.env, plan.env_args)
     goal = set_goal(plan.budget, task.reward_threshold)
     name = algorithms.choose(plan.algo, task.codec)
@@ -109,7 +120,7 @@ def _warm_up(task: Task) -> None:
 
 
 def _intention(task: Task, algo: str, *, chose: bool) -> str:
-    sees = " and it shows pictures" if task.codec.layout.picture and algo == "ppo" else ""
+    sees = " and it shows pictures" if task.codec.layout.picture else ""
     reason = f", chosen because its actions are {task.codec.action_space}{sees}" if chose else ""
     intention = f"Training {task.name} with {algo}{reason}."
     if task.capped:

@@ -8,7 +8,7 @@ import numpy as np
 
 from gumption.core.statistics import repeat_error
 from gumption.rl.agent import Policy
-from gumption.rl.episodes import SCORING_EPISODES, Episode
+from gumption.rl.episodes import SCORING_EPISODES, Episode, returns_of
 from gumption.rl.seeds import EpisodeSeeds
 
 _MARGIN = 2.5  # Standard errors by which a policy must clear the target.
@@ -78,7 +78,7 @@ class Validator:
         else:
             episodes = self._try_target(policy, self._target, steps)
         self._length = float(np.mean([episode.length for episode in episodes]))
-        check = Check(steps, seconds, float(_returns(episodes).mean()), len(episodes))
+        check = Check(steps, seconds, float(returns_of(episodes).mean()), len(episodes))
         self.checks.append(check)
         candidate = Candidate(check.mean, steps, policy)
         rivals = [] if self.solved else self._shortlist
@@ -109,7 +109,7 @@ class Validator:
         count = max(np.clip(as_long_as_training, 4, 40), min(as_long_as_training / 4, 250))
         seeds = self._seeds.take(round(count))
         results = [
-            Candidate(float(_returns(self._play(policy, seeds)).mean()), age, policy)
+            Candidate(float(returns_of(self._play(policy, seeds)).mean()), age, policy)
             for age, policy in entrants
         ]
         if not self.checks or self.checks[-1].steps < steps:
@@ -125,8 +125,8 @@ class Validator:
         for size in (first, first + 4, 20, 40, *_PROOF_SIZES):
             played = self._play(policy, self._seeds.take(size - len(episodes)))
             episodes += played
-            self._recent = [*self._recent, *_returns(played).tolist()][-SCORING_EPISODES:]
-            returns = _returns(episodes)
+            self._recent = [*self._recent, *returns_of(played).tolist()][-SCORING_EPISODES:]
+            returns = returns_of(episodes)
             # A short sample can miss rare disasters, and then looks both good and steady.
             # So it must pass with the worst recent episode counted in.
             doubted = np.append(returns, min(self._recent))
@@ -150,7 +150,3 @@ def _clears(returns: np.ndarray, target: float, errors: float) -> bool:
 def _rank(candidate: Candidate) -> tuple[float, int]:
     """Best first. Of two that score the same, the later has learned more."""
     return -candidate.mean, -candidate.steps
-
-
-def _returns(episodes: Sequence[Episode]) -> np.ndarray:
-    return np.array([episode.total_reward for episode in episodes])

@@ -1,0 +1,5 @@
+"""The one reader of users' tables. It reads a file as it was meant, or says what is unclear."""
+
+from gumption.core.tables.table import Table, TableSource, read_table
+
+__all__ = ["Table", "TableSource", "read_table"]

@@ -1,0 +1,23 @@
+"""What a user can say about a table, where the file alone is ambiguous."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from gumption.core.errors import InputError
+from gumption.core.settings import Positive
+
+
+@dataclass(frozen=True)
+class Hints:
+    decimal: Literal["point", "comma"] | None = None
+    dates: Literal["day-first", "month-first"] | None = None
+    header: bool | None = None
+    sheet: str | int | None = None
+    text: tuple[str, ...] = ()
+    """Columns to leave as text."""
+    max_megabytes: Positive = 500.0
+
+
+def ambiguous(where: str, doubt: str, *answers: str) -> InputError:
+    options = " or ".join(f"--read {answer}" for answer in answers)
+    return InputError(f"{where}: {doubt}. Say which with {options}.")

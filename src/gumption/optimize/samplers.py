@@ -1,0 +1,161 @@
+"""The optimisers as Optuna samplers: `optuna.create_study(sampler=Sampler("ga"))`.
+
+Trials form generations by their numbers. A generation depends only on the seed and on the
+generations before it, so a stored study goes on as if it had never stopped.
+"""
+
+import math
+import threading
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from optuna.distributions import (
+    BaseDistribution,
+    CategoricalDistribution,
+    FloatDistribution,
+    IntDistribution,
+)
+from optuna.samplers import BaseSampler, RandomSampler
+from optuna.search_space import intersection_search_space
+from optuna.study import Study, StudyDirection
+from optuna.trial import FrozenTrial, TrialState
+
+from gumption.core.settings import check_at_least
+from gumption.optimize.interface import Optimizer
+from gumption.optimize.minimization import ALGORITHMS, algorithm_name, optimizer
+from gumption.optimize.space import Choice, Dimension, Integer, Real
+
+Distributions = dict[str, BaseDistribution]
+
+
+class Sampler(BaseSampler):
+    """`batch` trials make a generation. Annealing cools over `horizon` trials.
+
+    Without a `search_space`, it is what the finished trials have in common. Pruned and failed
+    trials rank last, after those that break a constraint.
+    """
+
+    def __init__(
+        self,
+        algo: str = "ga",
+        *,
+        seed: int = 0,
+        batch: int = 10,
+        horizon: int = 100,
+        search_space: Mapping[str, BaseDistribution] | None = None,
+        **settings: Any,
+    ) -> None:
+        check_at_least(batch=(batch, 1))
+        self._algo, self._seed, self._batch = algorithm_name(algo), seed, batch
+        # A population of hundreds suits cheap functions. Trials are dear.
+        small = {
+            "population": max(batch, 10),
+            "keep": 0.6,
+            "noise": 0.7,
+            "width": max(2, batch // 3),
+        }
+        known = vars(ALGORITHMS[self._algo][1])
+        self._options: dict[str, Any] = {k: v for k, v in small.items() if k in known} | settings
+        self._options["horizon"] = horizon
+        optimizer(algo, Real(0, 1), seed, **self._options)  # Checks the settings.
+        self._given = search_space
+        self._independent, self._lock = RandomSampler(seed), threading.Lock()
+        self._subject: tuple[str, Distributions] | None = None
+        self._search: Optimizer
+        self._generation = 0
+        self._brood: list[dict[str, Any]] = []
+
+    def infer_relative_search_space(self, study: Study, trial: FrozenTrial) -> Distributions:
+        found = self._given or intersection_search_space(
+            study.get_trials(deepcopy=False), include_pruned=True
+        )
+        return {name: kind for name, kind in found.items() if not kind.single()}
+
+    def sample_relative(
+        self, study: Study, trial: FrozenTrial, search_space: Distributions
+    ) -> dict[str, Any]:
+        if not search_space:
+            return {}
+        generation, place = divmod(trial.number, self._batch)
+        with self._lock:
+            self._catch_up(study, search_space, generation)
+            candidate = self._brood[place] if place < len(self._brood) else {}
+        return {name: _to_optuna(search_space[name], value) for name, value in candidate.items()}
+
+    def sample_independent(
+        self,
+        study: Study,
+        trial: FrozenTrial,
+        param_name: str,
+        param_distribution: BaseDistribution,
+    ) -> Any:
+        return self._independent.sample_independent(study, trial, param_name, param_distribution)
+
+    def _catch_up(self, study: Study, kinds: Distributions, generation: int) -> None:
+        if self._subject != (study.study_name, kinds) or generation < self._generation:
+            space = {name: _dimension(kind) for name, kind in kinds.items()}
+            self._search = optimizer(self._algo, space, self._seed, **self._options)
+            self._subject, self._generation = (study.study_name, kinds), -1
+        while self._generation < generation:
+            self._generation += 1
+            self._tell(study, kinds, self._generation * self._batch)
+            self._search.reseed(self._seed, self._generation)
+            self._brood = self._search.ask(self._batch)
+
+    def _tell(self, study: Study, kinds: Distributions, count: int) -> None:
+        """Of the first `count` trials, tell the last generation."""
+        trials = study.get_trials(deepcopy=False)[:count]
+        told = [
+            t
+            for t in trials[-self._batch :]
+            if t.state.is_finished() and kinds.items() <= t.distributions.items()
+        ]
+        candidates = [{n: _from_optuna(k, t.params[n]) for n, k in kinds.items()} for t in told]
+        values = [v for t in trials for v in t.values or () if math.isfinite(v)] or [0.0]
+        handicap = 1.01 * (max(values) - min(values))
+        self._search.tell(candidates, [_costs(t, study.directions, handicap) for t in told])
+
+
+def distribution(part: Dimension) -> BaseDistribution:
+    """Optuna stores only scalars, so the options of a Choice must be such."""
+    if isinstance(part, Choice):
+        return CategoricalDistribution(part.options)
+    if isinstance(part, Integer):
+        return IntDistribution(part.low, part.high, part.log)
+    assert isinstance(part, Real)
+    return FloatDistribution(part.low, part.high, part.log)
+
+
+def _costs(
+    trial: FrozenTrial, directions: Sequence[StudyDirection], handicap: float
+) -> list[float]:
+    if trial.state != TrialState.COMPLETE:
+        return [math.inf] * len(directions)
+    handicap *= any(value > 0 for value in trial.constraints.values())
+    signs = [-1 if way == StudyDirection.MAXIMIZE else 1 for way in directions]
+    return [sign * value + handicap for sign, value in zip(signs, trial.values, strict=True)]
+
+
+def _stride(kind: Any) -> Any:
+    """Of a range that is a grid other than the whole numbers. It is searched by index."""
+    step = getattr(kind, "step", None)
+    return None if isinstance(kind, IntDistribution) and step == 1 else step
+
+
+def _dimension(kind: Any) -> Dimension:
+    if isinstance(kind, CategoricalDistribution):
+        return Choice(kind.choices)
+    if _stride(kind):
+        return Integer(0, _from_optuna(kind, kind.high))
+    return (Integer if isinstance(kind, IntDistribution) else Real)(kind.low, kind.high, kind.log)
+
+
+def _from_optuna(kind: Any, value: Any) -> Any:
+    if isinstance(kind, CategoricalDistribution):
+        return value
+    value = min(max(value, kind.low), kind.high)  # An enqueued trial can lie outside.
+    return round((value - kind.low) / kind.step) if _stride(kind) else value
+
+
+def _to_optuna(kind: Any, value: Any) -> Any:
+    return min(kind.low + value * kind.step, kind.high) if _stride(kind) else value

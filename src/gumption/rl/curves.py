@@ -1,0 +1,122 @@
+"""Learning curves, read from our runs and from Stable-Baselines3's logs."""
+
+import zipfile
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gumption.core.errors import InputError
+from gumption.core.statistics import trailing_mean
+from gumption.core.tables import Table, read_table
+
+Floats = NDArray[np.float64]
+
+_FILES = ("trials.csv", "episodes.csv", "validation.csv", "*monitor.csv", "evaluations.npz")
+_SB3_MEANS = {"training": "rollout/ep_rew_mean", "evaluation": "eval/mean_reward"}
+_MOST_UNPACKED = 500e6
+_WINDOW = 20
+
+
+@dataclass(frozen=True)
+class Curve:
+    kind: str
+    """What was scored: training episodes, evaluations, or an optimiser's trials."""
+    raw: Floats
+    """Rows of x and y."""
+    averaged: Floats
+    axis: Literal["Steps", "Generation"] = "Steps"
+    label: str = ""
+
+
+def read_curves(path: Path, window: int | None, hints: Mapping[str, object] | None) -> list[Curve]:
+    """Of a file, or of the logs in a folder."""
+    if path.is_dir():
+        files = [file for pattern in _FILES for file in sorted(path.glob(pattern))]
+        files = files or sorted(path.glob("progress.csv")) or sorted(path.glob("*/validation.csv"))
+        if not files:
+            raise InputError(f"{path} holds none of {', '.join(_FILES)} or progress.csv.")
+        monitors = [read_table(file, hints) for file in files if file.match("*monitor.csv")]
+        curves = [_monitored(monitors, window)] if monitors else []
+        for file in (file for file in files if not file.match("*monitor.csv")):
+            inner = "" if file.parent == path else file.parent.name
+            curves += [replace(curve, label=inner) for curve in read_curves(file, window, hints)]
+        return curves
+    if path.suffix.lower() == ".npz":
+        return [_evaluations(path)]
+    table = read_table(path, hints)
+    if not (curves := [curve for curve in _tabled(table, window) if len(curve.raw)]):
+        raise InputError(
+            f"{path} holds no curve that Gumption knows: its columns are "
+            f"{', '.join(table.names):.200}. Two columns called steps and score would do."
+        )
+    return curves
+
+
+def _tabled(table: Table, window: int | None) -> Iterator[Curve]:
+    def pairs(x: str, y: str) -> Floats:
+        return np.column_stack([table.numbers(x, gaps=True), table.numbers(y, gaps=True)])
+
+    if table.find("generation") and (score := table.find("score", "fitness")):
+        rows = pairs("generation", score)
+        owners = table.column("optimizer").to_numpy() if table.find("optimizer") else None
+        for name in ["trials"] if owners is None else dict.fromkeys(owners):
+            own = rows if owners is None else rows[owners == name]
+            yield replace(_grouped(str(name), own), axis="Generation")
+    elif table.find("r") and table.find("l"):
+        yield _monitored([table], window)
+    elif steps := table.find("time/total_timesteps"):
+        for kind, column in _SB3_MEANS.items():
+            if table.find(column):
+                yield _grouped(kind, pairs(steps, column))
+    elif steps := table.find("steps", "step", "timesteps"):
+        if episode := table.find("total_reward", "reward", "return"):
+            yield _smoothed(pairs(steps, episode), window)
+        elif score := table.find("mean", "score"):
+            yield _grouped("evaluation", pairs(steps, score))
+
+
+def _monitored(tables: list[Table], window: int | None) -> Curve:
+    """A monitor file for each environment, merged in the order that their episodes ended."""
+    times, lengths, returns = (
+        np.concatenate([table.numbers(name if table.find(name) else "l") for table in tables])
+        for name in "tlr"
+    )
+    order = times.argsort(kind="stable") if len(tables) > 1 else slice(None)
+    return _smoothed(np.column_stack([lengths[order].cumsum(), returns[order]]), window)
+
+
+def _evaluations(path: Path) -> Curve:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > _MOST_UNPACKED:
+                raise ValueError(f"it unpacks to over {_MOST_UNPACKED / 1e6:.0f} MB")
+        with np.load(path, allow_pickle=False) as stored:
+            steps, results = (stored[name].astype(float) for name in ("timesteps", "results"))
+        results = results.reshape(len(steps), -1)
+    except (OSError, ValueError, LookupError, TypeError, MemoryError, zipfile.BadZipFile) as error:
+        raise InputError(f"{path} is not an evaluations.npz that can be read: {error}.") from None
+    return _grouped(
+        "evaluation", np.column_stack([steps.repeat(results.shape[1]), results.ravel()])
+    )
+
+
+def _complete(rows: Floats) -> Floats:
+    rows = rows[np.isfinite(rows).all(axis=1)]
+    return rows[rows[:, 0].argsort(kind="stable")]
+
+
+def _grouped(kind: str, rows: Floats) -> Curve:
+    rows = _complete(rows)
+    places, group = np.unique(rows[:, 0], return_inverse=True)
+    means = np.bincount(group, rows[:, 1]) / np.bincount(group)
+    return Curve(kind, rows, np.column_stack([places, means]))
+
+
+def _smoothed(rows: Floats, window: int | None) -> Curve:
+    rows = _complete(rows)
+    means = trailing_mean(rows[:, 1], window or max(_WINDOW, len(rows) // 100))
+    return Curve("training", rows, np.column_stack([rows[:, 0], means]))

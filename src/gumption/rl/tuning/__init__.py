@@ -1,0 +1,1 @@
+"""`gumption tune`: search for settings, and check that they hold up."""

@@ -1,0 +1,107 @@
+"""`gumption solve tour`: a short round trip through every city."""
+
+import shlex
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gumption.core.errors import InputError
+from gumption.core.files import read_text
+from gumption.core.kernels import announcing_compilation
+from gumption.core.run_folder import RunFolder
+from gumption.core.settings import check_at_least, check_seconds
+from gumption.optimize import minimize
+from gumption.optimize.minimization import algorithm_name
+from gumption.solve.tours import objective, tsplib
+from gumption.solve.tours.cities import Cities, from_table
+from gumption.solve.tours.report import Attempt, Tour, write_tour_report
+
+MAX_CITIES = 6000
+
+_MOVES_A_CITY, _FEWEST_MOVES, _MOST_MOVES = 30_000, 2_000_000, 100_000_000
+_WHOLE_TOURS = 100_000  # For algorithms that measure a whole tour at each evaluation.
+
+
+def tour(
+    cities: Any,
+    algo: str = "anneal",
+    *,
+    seconds: float | None = None,
+    evaluations: int | None = None,
+    seed: int = 0,
+    settings: Mapping[str, Any] | None = None,
+    read: Mapping[str, object] | None = None,
+    max_cities: int = MAX_CITIES,
+    out: str | Path | None = None,
+    progress: Callable[[str], object] = lambda line: None,
+) -> Tour:
+    """`cities` is a TSPLIB file, a table of points in a file or a DataFrame, or an array of them.
+
+    Several algorithms, with commas between, get the budget each. With none, the work depends on
+    the number of cities alone, so that a seed repeats. `out` gets the report and the picture.
+    """
+    check_seconds(seconds)
+    check_at_least(evaluations=(evaluations, 1), seed=(seed, 0))
+    names = list(dict.fromkeys(map(algorithm_name, algo.split(","))))
+    places = _read(cities, read, max_cities)
+    options = {"algo": ",".join(names), "seconds": seconds, "evaluations": evaluations}
+    run = None
+    if out is not None:
+        described = options | {"settings": dict(settings or {})}
+        run = RunFolder.create(out, "solve-tour", places.name, seed, described)
+    attempts: list[Attempt] = []
+    for name in names:
+        budget = evaluations or (None if seconds else _default_budget(name, len(places.labels)))
+        limits: dict[str, Any] = {"evaluations": budget, "seconds": seconds, "progress": progress}
+        with announcing_compilation(progress):
+            attempts.append(_attempt(places, name, {**(settings or {}), **limits, "seed": seed}))
+        if attempts[-1].status == "interrupted":
+            break
+    result = Tour(places, sorted(attempts, key=lambda attempt: attempt.length))
+    if run is None:
+        return result
+    result = replace(result, run=run.path)
+    flags = [f"--{name}={value}" for name, value in (options | {"seed": seed}).items() if value]
+    flags += [f"--set={name}={value}" for name, value in (settings or {}).items()]
+    flags += [f"--read={name}={value}" for name, value in (read or {}).items()]
+    source = str(cities) if isinstance(cities, str | Path) else "FILE"
+    command = shlex.join(["gumption", "solve", "tour", source, *flags])
+    write_tour_report(run.finish(result.to_json()), result, command)
+    return result
+
+
+def _read(source: Any, hints: Mapping[str, object] | None, most: int) -> Cities:
+    is_file = isinstance(source, str | Path)
+    if is_file and (path := Path(source)).suffix.lower() in (".tsp", ".atsp", ".txt", ""):
+        text = read_text(path, most_megabytes=max(50, 8e-6 * most**2))
+        if tsplib.SIGNATURE.search(text) or path.suffix.lower().endswith("tsp"):
+            return tsplib.parse(text, path, most)
+    import pandas as pd
+
+    from gumption.core.tables import read_table
+
+    if not (is_file or isinstance(source, pd.DataFrame)):
+        try:
+            points = np.asarray(source, float)
+            source = pd.DataFrame(points, columns=list("xyz"[: max(2, points.shape[1])]))
+        except (ValueError, TypeError, IndexError):
+            raise InputError("Expected a file, a DataFrame, or rows of x and y.") from None
+    return from_table(read_table(source, hints), Path(source).stem if is_file else "points", most)
+
+
+def _default_budget(algo: str, count: int) -> int:
+    if algo not in ("anneal", "hill"):
+        return _WHOLE_TOURS
+    return min(max(_FEWEST_MOVES, _MOVES_A_CITY * count), _MOST_MOVES)
+
+
+def _attempt(cities: Cities, algo: str, options: Mapping[str, Any]) -> Attempt:
+    order, found = np.arange(len(cities.labels)), None
+    if len(order) > 3:  # Fewer cities have only one tour.
+        found = minimize(*objective.problem(cities.distances), algo, **options)
+        order = np.roll(found.best, -found.best.argmin())
+        order = order if order[1] < order[-1] else np.roll(order[::-1], 1)
+    return Attempt(algo, order, float(cities.distances[order, np.roll(order, 1)].sum()), found)
