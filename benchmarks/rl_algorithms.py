@@ -13,6 +13,9 @@ import numpy as np
 from measuring import run_json, table, verdict
 from rl import LANDERS, Result, episodes_to_average, middle_of, peer, peer_time, train
 
+import gumption
+from gumption.rl.monitoring import Progress
+
 SEEDS, RATIO = 5, 5
 DISCRETE, CONTINUOUS = LANDERS
 CONTESTS = [
@@ -69,13 +72,18 @@ def algorithms(options: argparse.Namespace) -> Iterator[str]:
 
 
 def reinforce(options: argparse.Namespace) -> Iterator[str]:
+    def is_settled(progress: Progress) -> bool:
+        last = [episode.total_reward for episode in progress.episodes[-50:]]
+        return sum(last) >= 50 * 195 or len(progress.episodes) > 2800
+
     needed = []
     for seed in range(SEEDS):
         with TemporaryDirectory() as out:
-            train(DISCRETE, seed, "--algo=reinforce", "--steps=700000", "--no-report", "--out", out)
+            limits = {"steps": 10**7, "callback": is_settled, "report": False, "workers": 1}
+            gumption.train(DISCRETE, "reinforce", seed, out=out, **limits)
             needed.append(episodes_to_average(Path(out), 195, window=50))
-    met = median(count or np.inf for count in needed) <= 2800
-    yield f"Episodes until the last 50 average 195: {needed}. A median of 2,800 is {verdict(met)}."
+    met = verdict(median(count or np.inf for count in needed) <= 2800)
+    yield f"Episodes until the last 50 average 195: {needed}. A median of 2,800 is {met}."
 
 
 def throughput(options: argparse.Namespace) -> Iterator[str]:

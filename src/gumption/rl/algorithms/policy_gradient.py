@@ -65,16 +65,19 @@ def defaults(name: str, layout: Layout) -> Settings:
     )
     if name == "ppo":
         return replace(ppo, epochs=2, train_every=512, critic_speed=1.0) if layout.picture else ppo
-    once = replace(ppo, epochs=1, train_every=128, entropy_bonus=0.03)
+    once = replace(ppo, epochs=1, train_every=128)
     if name == "a2c":
-        return replace(once, batch_size=32, learning_rate=6e-4, gamma=0.997, trace_decay=0.6)
+        short = replace(once, batch_size=32, trace_decay=0.6)
+        return replace(short, learning_rate=6e-4, gamma=0.997, entropy_bonus=0.03)
     return replace(
         once,
         whole_episodes=True,
         envs=8,
         trace_decay=1.0,
         batch_size=128,
-        learning_rate=2e-3,
+        learning_rate=1.5e-3,
+        gamma=0.99,
+        entropy_bonus=0.001,
         critic_speed=3.0,
     )
 
