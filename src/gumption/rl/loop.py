@@ -18,6 +18,7 @@ class Hooks:
     observe: Callable[[Progress], object]
     keep: Callable[[Policy], object]
     """Called with each policy that is the best so far."""
+    say: Callable[[str], object]
 
 
 def learn(state: Checkpoints, goal: Goal, hooks: Hooks) -> Status:
@@ -51,6 +52,7 @@ def learn(state: Checkpoints, goal: Goal, hooks: Hooks) -> Status:
     if not cut_short:
         state.save()
     if status != "solved":
+        hooks.say("Choosing among the best policies…")
         judge(validator.play_off)
     return status
 

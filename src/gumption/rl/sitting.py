@@ -116,7 +116,8 @@ class Sitting:
                 if listeners.callback and listeners.callback(progress):
                     listeners.interrupted.set()
 
-            return learn(state, self.goal, Hooks(listeners.interrupted, tell, self._keep))
+            hooks = Hooks(listeners.interrupted, tell, self._keep, listeners.progress)
+            return learn(state, self.goal, hooks)
 
     def _keep(self, policy: Policy) -> None:
         agent_file.save(Agent(self.task.codec, policy), self.run.path)

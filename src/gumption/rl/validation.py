@@ -17,6 +17,7 @@ _PROMISE = {20: 0.5, 40: 0.7, 60: 0.8}  # The share of the margin that earns mor
 _SHORTLIST = 3
 _FIRST_CHECK = 2000
 _LEAST_PATIENCE = 30_000
+_LONGEST_PLAY_OFF = 200_000  # Steps.
 
 
 class Check(NamedTuple):
@@ -106,7 +107,8 @@ class Validator:
         entrants = [(steps, latest), *((rival.steps, rival.policy) for rival in rivals)]
         # Good policies differ in rare failures, so a long run affords many episodes to see them.
         as_long_as_training = steps / (len(entrants) * self._length)
-        count = max(np.clip(as_long_as_training, 4, 40), min(as_long_as_training / 4, 250))
+        affordable = min(steps / 4, _LONGEST_PLAY_OFF) / (len(entrants) * self._length)
+        count = max(np.clip(as_long_as_training, 4, 40), min(affordable, 250))
         seeds = self._seeds.take(round(count))
         results = [
             Candidate(float(returns_of(self._play(policy, seeds)).mean()), age, policy)
