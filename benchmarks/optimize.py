@@ -111,7 +111,7 @@ def mlrose(options: argparse.Namespace) -> Iterator[str]:
             for seed, run in enumerate(theirs):
                 *functions, space = _problem(name, seed)
                 for function in functions:
-                    minimize(function, space, algo, evaluations=500)
+                    minimize(function, space, algo, evaluations=500, seconds=9)
                 cap = min(run["seconds"], 1)
                 times = (_time_to_reach(run["cost"], cap, f, space, algo, seed) for f in functions)
                 ratios.append([run["seconds"] / seconds for seconds in times])

@@ -88,16 +88,26 @@ def reinforce(options: argparse.Namespace) -> Iterator[str]:
 
 def throughput(options: argparse.Namespace) -> Iterator[str]:
     """Steps a second once under way, at the settings in `rl_throughput.py`."""
+    yield _throughput(options, DISCRETE, CONTINUOUS)
+
+
+def throughput_light(options: argparse.Namespace) -> Iterator[str]:
+    """The same where the environment itself takes little of the time."""
+    yield _throughput(options, "CartPole-v1", "Pendulum-v1")
+
+
+def _throughput(options: argparse.Namespace, discrete: str, continuous: str) -> str:
     rows = []
-    for algo in ("ppo", "dqn", "sac"):
+    for algo, env in (("ppo", discrete), ("dqn", discrete), ("sac", continuous)):
         rates = {}
         for library in ("gumption", "sb3", "sbx"):
             python = sys.executable if library == "gumption" else options.peer_python
-            rates[library] = run_json([python, _HERE / "rl_throughput.py", library, algo])["rate"]
+            command = [python, _HERE / "rl_throughput.py", library, algo, env]
+            rates[library] = run_json(command)["rate"]
         sb3, sbx = (rates["gumption"] / rates[library] for library in ("sb3", "sbx"))
         ratios = f"{sb3:.1f}×, {verdict(sb3 >= 5)}", f"{sbx:.1f}×, {verdict(sbx >= 2)}"
-        rows.append((algo, *(f"{rate:,.0f}" for rate in rates.values()), *ratios))
-    yield table(["Algorithm", "Gumption", "SB3", "SBX", "5× SB3", "2× SBX"], rows)
+        rows.append((env, algo, *(f"{rate:,.0f}" for rate in rates.values()), *ratios))
+    return table(["Environment", "Algorithm", "Gumption", "SB3", "SBX", "5× SB3", "2× SBX"], rows)
 
 
 def memory(options: argparse.Namespace) -> Iterator[str]:
@@ -138,7 +148,16 @@ def asterix_long(options: argparse.Namespace) -> Iterator[str]:
 
 PARTS = {
     part.__name__: part
-    for part in (algorithms, reinforce, throughput, memory, walker, asterix, asterix_long)
+    for part in (
+        algorithms,
+        reinforce,
+        throughput,
+        throughput_light,
+        memory,
+        walker,
+        asterix,
+        asterix_long,
+    )
 }
 
 

@@ -97,7 +97,9 @@ def workers(options: argparse.Namespace) -> Iterator[str]:
 
 
 def asterix(options: argparse.Namespace) -> Iterator[str]:
-    run = tune(ASTERIX, "--algo=dqn", "--optimizer=ga", "--seconds", 60 * options.minutes)
+    """From the console's memory. So few trials fit that the generations are made small."""
+    flags = "--algo=dqn", "--optimizer=ga", "--env-arg=obs_type=ram", "--batch=6"
+    run = tune(ASTERIX, *flags, "--seconds", 60 * options.minutes)
     mean = run["score"]["mean"]
     yield (
         f"{run['trials']} trials in {run['wall']:.0f} s. {_scores(run)} "

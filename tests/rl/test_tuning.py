@@ -17,7 +17,8 @@ from gumption.rl.defaults import settings_for
 from gumption.rl.task import open_task
 from gumption.rl.tuning import search
 from gumption.rl.tuning.ledger import Entry
-from gumption.rl.tuning.plan import Pace, TuningPlan
+from gumption.rl.tuning.pace import Pace
+from gumption.rl.tuning.plan import TuningPlan
 from gumption.rl.tuning.space import default_space, parse_space
 from gumption.rl.tuning.trial import Outcome
 
@@ -106,6 +107,8 @@ def test_resuming_ends_as_an_unbroken_search_does(scripted, optimizer):
     resumed = tune(Aim, resume=part.run)
     assert sum(bool(order.rungs) for order in orders[8:]) == 4
     assert (tried(resumed), resumed.score) == (tried(whole), whole.score)
+    with pytest.raises(InputError, match="has finished"):
+        tune(Aim, resume=part.run)
 
 
 def test_a_lucky_trial_does_not_win_and_the_score_comes_from_seeds_that_chose_nothing(scripted):

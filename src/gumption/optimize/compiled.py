@@ -5,7 +5,6 @@ Kernels call them through a pointer, so a new objective never has the kernels co
 
 import math
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any
 
 import numba
@@ -46,18 +45,14 @@ class Compiled:
         self.cost, self.delta = _typed(cost, _COST), _typed(delta or _unknown, _DELTA)
 
     def costs(self, points: Points) -> Points:
-        return np.asarray(self._costs(self.cost, self.delta, self.data, points))
+        return np.asarray(self.call(_each_cost, points))
 
-    def entry(self, function: Any, *examples: object) -> Callable[..., Any]:
-        """A kernel of (cost, delta, data, …), compiled for further arguments like `examples`."""
-        compiled: Callable[..., Any] = function.compile(
-            (_COST, _DELTA, _TABLE, *map(numba.typeof, examples))
-        )
-        return compiled
-
-    @cached_property
-    def _costs(self) -> Callable[..., Any]:
-        return self.entry(_each_cost, np.zeros((1, 1)))
+    def call(self, function: Any, *arguments: object) -> Any:
+        """Run a kernel of (cost, delta, data, …), whose other arguments never change type."""
+        if not function.overloads:
+            function.compile((_COST, _DELTA, _TABLE, *map(numba.typeof, arguments)))
+        [compiled] = function.overloads.values()
+        return compiled.entry_point(self.cost, self.delta, self.data, *arguments)
 
 
 def _typed(function: Any, kind: Any) -> Any:

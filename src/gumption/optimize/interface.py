@@ -22,7 +22,7 @@ class Optimizer(ABC):
 
     takes_several_objectives: ClassVar = False
 
-    def __init__(self, space: Space, settings: Any, seed: int, horizon: int | None) -> None:
+    def __init__(self, space: Space, settings: Any, seed: int, horizon: int) -> None:
         self.space, self.settings, self.horizon = space, settings, horizon
         self.evaluations = 0
         self.elapsed_share = 0.0
@@ -76,8 +76,8 @@ class Optimizer(ABC):
         self._note(points[least], table[least, 0])
         self._learn(points, table)
 
-    def run(self, objective: Compiled, most: int) -> None:
-        """Go on for one evaluation or more, and `most` at most."""
+    def run(self, objective: Compiled, most: int, target: float) -> None:
+        """Go on for one evaluation or more: `most` at most, and fewer if `target` is reached."""
         if len(points := self.propose(min(self.batch, most))):
             self.learn(points, objective.costs(points))
 

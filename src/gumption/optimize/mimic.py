@@ -65,17 +65,20 @@ def _levels(best: Points, numbers: Array) -> Array:
 def mutual_information(levels: Array) -> Array:
     """Between each pair of rows, in nats. The diagonal is each row's entropy."""
     slots, count = levels.shape
-    logs = np.array([math.log(max(seen, 1) / count) for seen in range(count + 1)])
-    joint = np.zeros((levels.max() + 1, levels.max() + 1), np.int64)
-    entropy = np.zeros((slots, slots))
+    terms = np.array([-n / count * math.log(max(n, 1) / count) for n in range(count + 1)])
+    kinds, entropy = levels.max() + 1, np.zeros((slots, slots))
+    joint, cells = np.zeros(kinds**2, np.uint32), np.empty(count, np.uint32)
+    # With few levels it is quicker to visit every cell than each point's.
+    visited = np.arange(kinds**2).astype(np.uint32) if kinds**2 < count else cells
     for one in range(slots):
         for other in range(one + 1):
             for point in range(count):
-                joint[levels[one, point], levels[other, point]] += 1
-            for point in range(count):
-                seen = joint[levels[one, point], levels[other, point]]
-                joint[levels[one, point], levels[other, point]] = 0
-                entropy[one, other] -= seen * logs[seen] / count
+                cells[point] = kinds * levels[one, point] + levels[other, point]
+            for cell in cells:
+                joint[cell] += 1
+            for cell in visited:
+                entropy[one, other] += terms[joint[cell]]
+                joint[cell] = 0
     shared = np.empty((slots, slots))
     for one in range(slots):
         for other in range(one + 1):

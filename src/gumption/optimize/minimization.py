@@ -3,11 +3,13 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from gumption.core.clock import Stopwatch
 from gumption.core.errors import unknown_name
 from gumption.core.interrupts import deferred_interrupt
+from gumption.core.kernels import Array, kernel
 from gumption.core.settings import check_at_least, check_seconds, override
 from gumption.core.statistics import readable
 from gumption.optimize.beam import Beam, BeamSettings
@@ -16,8 +18,9 @@ from gumption.optimize.genetic import Genetic, GeneticSettings
 from gumption.optimize.interface import Optimizer
 from gumption.optimize.mimic import Mimic, MimicSettings
 from gumption.optimize.random_search import RandomSearch, RandomSettings
-from gumption.optimize.space import Dimension, Space
-from gumption.optimize.walking import AnnealSettings, HillSettings, Walk
+from gumption.optimize.space import Bits, Dimension, Space
+from gumption.optimize.walk_rules import AnnealSettings, HillSettings
+from gumption.optimize.walking import Walk
 
 ALGORITHMS: dict[str, tuple[type[Optimizer], object]] = {
     "ga": (Genetic, GeneticSettings()),
@@ -32,7 +35,7 @@ DEFAULT_EVALUATIONS = 10_000
 Status = Literal["budget", "target", "exhausted", "interrupted"]
 AnySpace = Space | Dimension | Mapping[str, Dimension]
 
-_SMALLEST_STRETCH, _LONGEST_STRETCH = 1000, 100_000
+_SMALLEST_STRETCH, _LONGEST_STRETCH = 5000, 100_000
 
 
 class Gain(NamedTuple):
@@ -96,8 +99,8 @@ def minimize(
     check_seconds(seconds)
     budget = evaluations or (2**62 if seconds else DEFAULT_EVALUATIONS)
     search = optimizer(algo, space, seed, horizon=budget, **settings)
-    if isinstance(function, Compiled):
-        _compile(function, optimizer(algo, space, seed, **settings))
+    if seconds or isinstance(function, Compiled):
+        _rehearse(algorithm_name(algo))
     clock, history = Stopwatch(), list[Gain]()
 
     def reason_to_stop() -> Status | None:
@@ -127,7 +130,7 @@ def minimize(
             if isinstance(function, Compiled):
                 # Stretches depend on the count alone, so that a seed repeats.
                 stretch = min(_SMALLEST_STRETCH + search.evaluations // 16, _LONGEST_STRETCH)
-                search.run(function, min(remaining, stretch))
+                search.run(function, min(remaining, stretch), target)
             else:
                 evaluate_batch(function, remaining)
             if not history or search.value < history[-1].value:
@@ -141,7 +144,15 @@ def minimize(
     return Minimum(status, search.best, search.value, *effort, search.front, history)
 
 
-def _compile(objective: Compiled, rehearsal: Optimizer) -> None:
+@cache
+def _rehearse(algo: str) -> None:
     """Load every kernel before the clock starts, or annealing would cool while they compile."""
+    search = optimizer(algo, Bits(8))
     for _ in range(2):
-        rehearsal.run(objective, 4)
+        search.run(Compiled(_first_slot), 4, -math.inf)
+        search.tell(search.ask(2), [0, 1])
+
+
+@kernel
+def _first_slot(point: Array, data: Array) -> float:
+    return float(point[0])

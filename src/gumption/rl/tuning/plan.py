@@ -1,22 +1,22 @@
-"""What a search is asked to do, and how it shares out a budget in time."""
+"""What a search is asked to do: from a user's options, or from a stored run."""
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass
-from statistics import fmean
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import Any
 
-from gumption.core.clock import Stopwatch
-from gumption.core.errors import unknown_name
-from gumption.core.settings import check_at_least, check_seconds
-from gumption.rl.tuning.ledger import Entry
+from gumption.core.errors import InputError, unknown_name
+from gumption.core.run_folder import RECORD_FILE, RunFolder
+from gumption.core.settings import check_at_least, check_seconds, read_toml, validated
+from gumption.optimize import ALGORITHMS
+from gumption.rl.defaults import settings_for
+from gumption.rl.plan import Plan
+from gumption.rl.task import Task
+from gumption.rl.tuning.space import STEPS, default_space, default_steps, parse_space
 
-OPTIMIZERS = ("ga", "hill", "anneal", "mimic", "random", "tpe", "beam")
+OPTIMIZERS = (*ALGORITHMS, "tpe")
 DEFAULT_TRIALS = 60
-FINALIST_SEEDS = 3
-
-_FEWEST_SEEDS = 2
-_CHECKING_SHARE = 0.4  # Of a short budget, at most, for the finalists and the final score.
+FEWEST_SEEDS = 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,7 +36,7 @@ class TuningPlan:
     seeds: int
 
     def __post_init__(self) -> None:
-        least = {"steps": 1, "trials": 1, "batch": 1, "finalists": 1, "seeds": _FEWEST_SEEDS}
+        least = {"steps": 1, "trials": 1, "batch": 1, "finalists": 1, "seeds": FEWEST_SEEDS}
         check_at_least(**{name: (getattr(self, name), n) for name, n in least.items()})
         check_seconds(self.seconds)
         for name in self.optimizers:
@@ -44,37 +44,53 @@ class TuningPlan:
                 raise unknown_name("optimiser", name, OPTIMIZERS)
 
 
-@dataclass(frozen=True)
-class Pace:
-    """Counts the time left in full-length runs. With no budget in time, everything fits."""
+def new_plan(
+    task: Task,
+    shared: Plan,
+    optimizer: str | Sequence[str],
+    space: str | Path | Mapping[str, Any] | None,
+    sizes: dict[str, Any],
+) -> TuningPlan:
+    algo = str(shared.algo)
+    defaults = settings_for(task, algo, shared.changes)
+    names = [name.lower().replace("-", "_") for name in shared.changes]
+    if space is None:
+        table = {name: gene for name, gene in default_space(defaults).items() if name not in names}
+    else:
+        table = dict(space if isinstance(space, Mapping) else read_toml(space))
+    parsed = parse_space(
+        table, defaults, str(space) if isinstance(space, str | Path) else "The space"
+    )
+    if twice := {*names, *sizes.keys() & {STEPS}} & {*parsed.genes, *parsed.fixed}:
+        raise InputError(f"{min(twice)} is both in the space and given as an option. Drop one.")
+    fixed = {name: getattr(defaults, name) for name in names} | dict(parsed.fixed)
+    steps = fixed.pop(STEPS, default_steps(task, defaults))
+    described = parsed.describe()
+    if budgets := described.get(STEPS):
+        steps = max(budgets) if isinstance(budgets, list) else budgets["high"]
+    if sizes["trials"] is None and sizes["seconds"] is None:
+        sizes["trials"] = DEFAULT_TRIALS
+    asked = optimizer.split(",") if isinstance(optimizer, str) else optimizer
+    return TuningPlan(
+        algo=algo,
+        optimizers=list(dict.fromkeys(name.strip().lower() for name in asked)),
+        space={name: described[name] for name in parsed.genes},
+        starts_at_defaults=space is None,
+        fixed=fixed,
+        horizon=sizes["trials"] or DEFAULT_TRIALS,
+        **{"steps": steps, "batch": 10, "finalists": 4, "seeds": 6} | sizes,
+    )
 
-    plan: TuningPlan
-    clock: Stopwatch
-    entries: Sequence[Entry]
 
-    @property
-    def seconds_left(self) -> float:
-        return (self.plan.seconds or math.inf) - self.clock.wall
-
-    def allows_a_trial(self, lanes: int) -> bool:
-        plan = self.plan
-        if not (plan.seconds and self._run_seconds):
-            return self.seconds_left > 0
-        wanted = plan.finalists * FINALIST_SEEDS + 2 * plan.seeds
-        affordable = _CHECKING_SHARE * lanes * plan.seconds / self._run_seconds
-        checks = max(2 * _FEWEST_SEEDS, min(wanted, affordable))
-        return self.seconds_left >= (1 + math.ceil(checks / lanes)) * self._run_seconds
-
-    def checks(self, lanes: int, finalists: int) -> tuple[int, int, int]:
-        """How many finalists to run again, on how many seeds, and the seeds for the final score."""
-        if not self.plan.seconds:
-            return finalists, FINALIST_SEEDS, self.plan.seeds
-        runs = lanes * int(self.seconds_left / self._run_seconds)
-        seeds = min(self.plan.seeds, max(_FEWEST_SEEDS, (runs + 2) // 4))
-        finalists = max(1, min(finalists, runs - 2 * seeds))
-        return finalists, min(FINALIST_SEEDS, (runs - 2 * seeds) // finalists), seeds
-
-    @property
-    def _run_seconds(self) -> float:
-        times = [e.outcome.seconds for e in self.entries if e.outcome.state == "complete"]
-        return fmean(times[-2 * self.plan.batch :]) if times else 0.0
+def reopen(folder: Path, trials: int | None, seconds: float | None) -> tuple[RunFolder, TuningPlan]:
+    run = RunFolder.open(folder)
+    if run.record.command != "tune":
+        raise InputError(f"{folder} is a run of {run.record.command}, not of tune.")
+    plan = validated(
+        TuningPlan, run.record.settings.get("search"), f"{folder / RECORD_FILE} is damaged"
+    )
+    if trials is not None or seconds is not None:
+        plan = replace(plan, trials=trials, seconds=seconds)
+    elif (run.record.result or {}).get("status") == "finished":
+        raise InputError(f"{folder} has finished. To search further, give --trials or --seconds.")
+    return run.with_settings({"seconds": plan.seconds, "search": asdict(plan)}), plan

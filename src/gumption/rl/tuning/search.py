@@ -21,7 +21,8 @@ from gumption.rl.baselines import Baselines
 from gumption.rl.seeds import EpisodeSeeds, Purpose
 from gumption.rl.task import Task
 from gumption.rl.tuning.ledger import RERUNS, Entry, Ledger
-from gumption.rl.tuning.plan import Pace, TuningPlan
+from gumption.rl.tuning.pace import Pace
+from gumption.rl.tuning.plan import TuningPlan
 from gumption.rl.tuning.space import STEPS, SettingSpace
 from gumption.rl.tuning.trial import Order, Outcome, run_trial
 
@@ -81,8 +82,9 @@ class Search:
 
     def carry_out(self, orders: Iterable[Order]) -> Iterator[tuple[Order, Outcome]]:
         for order, outcome in self.jobs.run(run_trial, orders):
-            lost = isinstance(outcome, WorkerLost)
-            yield order, Outcome("failed", error=str(outcome)) if lost else outcome  # type: ignore[misc]
+            if isinstance(outcome, WorkerLost):
+                outcome = Outcome("failed", error=str(outcome))
+            yield order, outcome
 
     def entry(self, study: str, number: int, order: Order, outcome: Outcome) -> Entry:
         settings = json.loads(json.dumps(order.settings))  # As it will come back from storage.

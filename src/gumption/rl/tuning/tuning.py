@@ -11,7 +11,7 @@ from gumption.core.errors import GumptionError, InputError
 from gumption.core.jobs import job_pool
 from gumption.core.kernels import announcing_compilation
 from gumption.core.run_folder import RECORD_FILE, RunFolder
-from gumption.core.settings import check_at_least, read_toml, validated, write_toml
+from gumption.core.settings import check_at_least, write_toml
 from gumption.core.workers import Workers, core_count
 from gumption.rl import agent_file, algorithms
 from gumption.rl.agent import Agent, Policy
@@ -22,14 +22,15 @@ from gumption.rl.goal import Budget
 from gumption.rl.plan import Plan, command_for
 from gumption.rl.sources import EnvSource, is_built_in, own_modules
 from gumption.rl.stored import stored_environment
-from gumption.rl.task import Task, open_task
+from gumption.rl.task import open_task
 from gumption.rl.tuning.finals import hold_finals, leaders
 from gumption.rl.tuning.ledger import Ledger
-from gumption.rl.tuning.plan import DEFAULT_TRIALS, Pace, TuningPlan
+from gumption.rl.tuning.pace import Pace
+from gumption.rl.tuning.plan import new_plan, reopen
 from gumption.rl.tuning.report import write_trials, write_tuning_report
 from gumption.rl.tuning.result import BEST_FILE, TuneResult
 from gumption.rl.tuning.search import Search
-from gumption.rl.tuning.space import STEPS, default_space, default_steps, parse_space
+from gumption.rl.tuning.space import STEPS, parse_space
 
 SPACE_FILE = "space.toml"
 
@@ -71,7 +72,7 @@ def tune(
             raise InputError(
                 "--resume keeps the search as it was. Only --trials and --seconds change."
             )
-        run, plan = _reopen(Path(resume), trials, seconds)
+        run, plan = reopen(Path(resume), trials, seconds)
         env, env_args = (env, {}) if env is not None else stored_environment(Path(resume))
         task = open_task(env, env_args)
     elif env is None:
@@ -80,25 +81,24 @@ def tune(
         task = open_task(env, env_args)
         name = algorithms.choose(algo, task.codec)
         shared = Plan(env, env_args or {}, name, seed or 0, Budget(), settings or {})
-        plan = _plan(
+        plan = new_plan(
             task, shared, optimizer or "ga", space, {"trials": trials, "seconds": seconds, **given}
         )
-        run = None
 
     helpers = workers or (core_count() if is_built_in(env) else 0)
     with ExitStack() as stack:
         jobs = stack.enter_context(
             job_pool(helpers, cluster, modules=own_modules(env), progress=progress)
         )
-        if run is None:
+        if resume is None:
             described = shared.describe() | {"steps": plan.steps, "seconds": seconds}
             run = RunFolder.create(
                 out, "tune", task.name, shared.seed, described | {"search": asdict(plan)}
             )
         stack.enter_context(run.locked())
-        run = run.finish(None)
         stack.enter_context(announcing_compilation(progress))
         ledger = stack.enter_context(closing(Ledger(run.path)))
+        run = run.finish(None)
         clock.wall += max((entry.clock for entry in ledger.entries), default=0)
         defaults = settings_for(task, plan.algo, plan.fixed)
         progress("Starting the workers…")
@@ -118,58 +118,6 @@ def tune(
         progress("Writing the report…")
         _write(run.finish(result.to_json()), search, result, env_args or {})
     return result
-
-
-def _plan(
-    task: Task,
-    shared: Plan,
-    optimizer: str | Sequence[str],
-    space: str | Path | Mapping[str, Any] | None,
-    sizes: dict[str, Any],
-) -> TuningPlan:
-    algo = str(shared.algo)
-    defaults = settings_for(task, algo, shared.changes)
-    names = [name.lower().replace("-", "_") for name in shared.changes]
-    if space is None:
-        table = {name: gene for name, gene in default_space(defaults).items() if name not in names}
-    else:
-        table = dict(space if isinstance(space, Mapping) else read_toml(space))
-    parsed = parse_space(
-        table, defaults, str(space) if isinstance(space, str | Path) else "The space"
-    )
-    if twice := {*names, *sizes.keys() & {STEPS}} & {*parsed.genes, *parsed.fixed}:
-        raise InputError(f"{min(twice)} is both in the space and given as an option. Drop one.")
-    fixed = {name: getattr(defaults, name) for name in names} | dict(parsed.fixed)
-    steps = fixed.pop(STEPS, default_steps(task, defaults))
-    described = parsed.describe()
-    if budgets := described.get(STEPS):
-        steps = max(budgets) if isinstance(budgets, list) else budgets["high"]
-    if sizes["trials"] is None and sizes["seconds"] is None:
-        sizes["trials"] = DEFAULT_TRIALS
-    asked = optimizer.split(",") if isinstance(optimizer, str) else optimizer
-    return TuningPlan(
-        algo=algo,
-        optimizers=list(dict.fromkeys(name.strip().lower() for name in asked)),
-        space={name: described[name] for name in parsed.genes},
-        starts_at_defaults=space is None,
-        fixed=fixed,
-        horizon=sizes["trials"] or DEFAULT_TRIALS,
-        **{"steps": steps, "batch": 10, "finalists": 4, "seeds": 6} | sizes,
-    )
-
-
-def _reopen(
-    folder: Path, trials: int | None, seconds: float | None
-) -> tuple[RunFolder | None, TuningPlan]:
-    run = RunFolder.open(folder)
-    if run.record.command != "tune":
-        raise InputError(f"{folder} is a run of {run.record.command}, not of tune.")
-    plan = validated(
-        TuningPlan, run.record.settings.get("search"), f"{folder / RECORD_FILE} is damaged"
-    )
-    if trials is not None or seconds is not None:
-        plan = replace(plan, trials=trials, seconds=seconds)
-    return run.with_settings({"seconds": plan.seconds, "search": asdict(plan)}), plan
 
 
 def _conclude(run: RunFolder, search: Search) -> TuneResult:
