@@ -134,8 +134,11 @@ def walker(options: argparse.Namespace) -> Iterator[str]:
 
 def asterix(options: argparse.Namespace) -> Iterator[str]:
     """Two minutes, beside the best constant action."""
-    run = train(ASTERIX, 0, "--seconds=120", weigh=True)
-    yield _atari_table([("Gumption, 2 minutes", run), ("Best constant action", _camping())])
+    runs = [
+        (kind, train(ASTERIX, 0, "--seconds=120", f"--env-arg=obs_type={kind}", weigh=True))
+        for kind in ("ram", "rgb")
+    ]
+    yield _atari_table([*runs, ("Best constant action", _camping())])
 
 
 def asterix_long(options: argparse.Namespace) -> Iterator[str]:

@@ -9,6 +9,7 @@ from scipy import sparse, stats
 from gumption.optimize import Bits, Integer, Permutation, Real, Space, optimizer
 from gumption.optimize.mimic import dependency_tree, mutual_information
 from gumption.optimize.ranking import crowding, fronts
+from gumption.optimize.screening import promising_first
 
 
 def test_fronts_and_crowding_on_worked_numbers():
@@ -62,6 +63,14 @@ def test_crossover_passes_on_only_the_parents_genes_and_the_elite_survive():
 def test_draws_are_uniform_on_the_dimensions_own_scale(dimension, share):
     draws = np.array(optimizer("ga", dimension).ask(4000))
     assert (draws < 10).mean() == pytest.approx(share, abs=0.03)
+
+
+def test_screening_puts_first_what_resembles_the_cheap_trials():
+    space = Space({"x": Real(1e-4, 1, log=True), "bit": Bits(1)})
+    tried = optimizer("random", space).propose(30)
+    costs = np.abs(np.log10(tried[:, 0]) + 2) + tried[:, 1]
+    offered = np.array([[0.9, 1], [0.01, 0], [0.01, 1]])
+    assert promising_first(space, tried, costs, offered).tolist() == [1, 2, 0]
 
 
 def test_every_order_is_as_likely():

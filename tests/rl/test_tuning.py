@@ -83,8 +83,8 @@ def test_a_hopeless_trial_is_pruned():
 
 
 def test_a_trial_that_diverges_is_recorded_and_the_search_goes_on():
-    result = tune(Aim, optimizer="random", trials=2, space={"learning_rate": [1e30, 5e-3]}, **QUICK)
-    assert result.best["learning_rate"] == 5e-3
+    result = tune(Aim, optimizer="random", trials=2, space={"learning_rate": [1e30, 4e-3]}, **QUICK)
+    assert result.best["learning_rate"] == 4e-3
     assert "1 failed" in result.verdict
     assert "diverged" in result.report.read_text()
 
@@ -176,7 +176,7 @@ def test_a_budget_in_time_leaves_room_for_the_checks(elapsed, allowed, checks):
         algo="dqn",
         optimizers=[],
         space={},
-        starts_at_defaults=False,
+        is_default_space=False,
         fixed={},
         seconds=1000,
         **sizes,
@@ -194,9 +194,8 @@ def test_each_algorithm_has_a_default_space_that_holds_its_defaults(algo):
     defaults = settings_for(open_task(Aim(ACTIONS[algo])), algo, {})
     space = parse_space(default_space(defaults), defaults, "")
     assert len(space.genes) >= 5
-    for name, value in space.params(asdict(defaults)).items():
-        gene = space.genes[name]
-        assert value in gene.options if hasattr(gene, "options") else gene.low <= value <= gene.high
+    assert space.holds(asdict(defaults))
+    assert not space.holds(asdict(defaults) | {"gamma": 0.1})
 
 
 @pytest.mark.parametrize(

@@ -40,15 +40,25 @@ class Chart:
     svg: bytes
 
 
-def chart(name: str, xlabel: str, ylabel: str, draw: Draw, title: str | None = None) -> Chart:
+def chart(
+    name: str,
+    xlabel: str,
+    ylabel: str,
+    draw: Draw,
+    title: str | None = None,
+    *,
+    square: bool = False,
+) -> Chart:
     """Call `draw` on styled axes. Whatever it labels goes into a legend above them."""
     import matplotlib
     from matplotlib.figure import Figure
 
     with matplotlib.rc_context(_STYLE):
-        figure = Figure(figsize=(6.8, 3.6))
+        figure = Figure(figsize=(6.8, height := 6.4 if square else 3.6))
         # Fixed margins: a layout engine would draw everything twice.
-        axes = figure.add_axes((0.125, 0.15, 0.855, 0.74), xlabel=xlabel, ylabel=ylabel)
+        axes = figure.add_axes(
+            (0.125, 0.54 / height, 0.855, 1 - 0.936 / height), xlabel=xlabel, ylabel=ylabel
+        )
         draw(axes)
         labels = axes.get_legend_handles_labels()[1]
         columns = max(1, min(5, _LEGEND_CHARACTERS // (max(map(len, labels), default=0) + 6)))

@@ -12,16 +12,17 @@ Array = Any
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy"}
+_ALLOCATING: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy", "_nrt": True}
+_PLAIN: dict[str, Any] = _ALLOCATING | {"_nrt": False}
 
 
 def kernel(function: Function) -> Function:
     """It makes no arrays, so it counts no references, which would cost more than most do."""
-    return cast(Function, numba.njit(**_OPTIONS | {"_nrt": False})(function))
+    return cast(Function, numba.njit(**_PLAIN)(function))
 
 
 def allocating_kernel(function: Function) -> Function:
-    return cast(Function, numba.njit(**_OPTIONS | {"_nrt": True})(function))
+    return cast(Function, numba.njit(**_ALLOCATING)(function))
 
 
 @contextmanager

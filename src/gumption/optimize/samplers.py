@@ -9,6 +9,7 @@ import threading
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 from optuna.distributions import (
     BaseDistribution,
     CategoricalDistribution,
@@ -23,13 +24,18 @@ from optuna.trial import FrozenTrial, TrialState
 from gumption.core.settings import check_at_least
 from gumption.optimize.interface import Optimizer
 from gumption.optimize.minimization import ALGORITHMS, algorithm_name, optimizer
-from gumption.optimize.space import Choice, Dimension, Integer, Real
+from gumption.optimize.ranking import distinct
+from gumption.optimize.screening import promising_first
+from gumption.optimize.space import Choice, Dimension, Integer, Points, Real
 
 Distributions = dict[str, BaseDistribution]
 
 
 class Sampler(BaseSampler):
     """`batch` trials make a generation. Annealing cools over `horizon` trials.
+
+    For each trial, `screening` candidates are made and the most promising is tried: by default
+    15 for the genetic algorithm, and 1 for the others.
 
     Without a `search_space`, it is what the finished trials have in common. Pruned and failed
     trials rank last, after those that break a constraint.
@@ -42,11 +48,13 @@ class Sampler(BaseSampler):
         seed: int = 0,
         batch: int = 10,
         horizon: int = 100,
+        screening: int | None = None,
         search_space: Mapping[str, BaseDistribution] | None = None,
         **settings: Any,
     ) -> None:
-        check_at_least(batch=(batch, 1))
+        check_at_least(batch=(batch, 1), screening=(screening, 1))
         self._algo, self._seed, self._batch = algorithm_name(algo), seed, batch
+        self._screening = screening or (15 if self._algo == "ga" else 1)
         # A population of hundreds suits cheap functions. Trials are dear.
         small = {
             "population": max(batch, 10),
@@ -98,22 +106,29 @@ class Sampler(BaseSampler):
             self._subject, self._generation = (study.study_name, kinds), -1
         while self._generation < generation:
             self._generation += 1
-            self._tell(study, kinds, self._generation * self._batch)
-            self._search.reseed(self._seed, self._generation)
-            self._brood = self._search.ask(self._batch)
+            earlier = study.get_trials(deepcopy=False)[: self._generation * self._batch]
+            self._brood = self._next_brood(earlier, kinds, study.directions)
 
-    def _tell(self, study: Study, kinds: Distributions, count: int) -> None:
-        """Of the first `count` trials, tell the last generation."""
-        trials = study.get_trials(deepcopy=False)[:count]
-        told = [
-            t
-            for t in trials[-self._batch :]
-            if t.state.is_finished() and kinds.items() <= t.distributions.items()
+    def _next_brood(
+        self, earlier: Sequence[FrozenTrial], kinds: Distributions, ways: Sequence[StudyDirection]
+    ) -> list[dict[str, Any]]:
+        search = self._search
+        done = [
+            t for t in earlier if t.state.is_finished() and kinds.items() <= t.distributions.items()
         ]
-        candidates = [{n: _from_optuna(k, t.params[n]) for n, k in kinds.items()} for t in told]
-        values = [v for t in trials for v in t.values or () if math.isfinite(v)] or [0.0]
-        handicap = 1.01 * (max(values) - min(values))
-        self._search.tell(candidates, [_costs(t, study.directions, handicap) for t in told])
+        candidates = [{n: _from_optuna(k, t.params[n]) for n, k in kinds.items()} for t in done]
+        costs = _costs(done, ways)
+        first_new = sum(trial.number < len(earlier) - self._batch for trial in done)
+        search.tell(candidates[first_new:], costs[first_new:])
+        search.reseed(self._seed, self._generation)
+        if self._screening == 1 or not done or len(ways) > 1:
+            return search.ask(self._batch)
+        offered = search.propose(self._screening * self._batch)
+        offered = offered[distinct(offered)]
+        order = promising_first(search.space, search.space.encode(candidates), costs[:, 0], offered)
+        # The model is coarse, so a share of the brood is taken as it comes.
+        chosen = dict.fromkeys([*range(self._batch * 3 // 10), *order])
+        return [search.space.decode(offered[i]) for i in chosen if i < len(offered)][: self._batch]
 
 
 def distribution(part: Dimension) -> BaseDistribution:
@@ -126,14 +141,17 @@ def distribution(part: Dimension) -> BaseDistribution:
     return FloatDistribution(part.low, part.high, part.log)
 
 
-def _costs(
-    trial: FrozenTrial, directions: Sequence[StudyDirection], handicap: float
-) -> list[float]:
-    if trial.state != TrialState.COMPLETE:
-        return [math.inf] * len(directions)
-    handicap *= any(value > 0 for value in trial.constraints.values())
-    signs = [-1 if way == StudyDirection.MAXIMIZE else 1 for way in directions]
-    return [sign * value + handicap for sign, value in zip(signs, trial.values, strict=True)]
+def _costs(trials: Sequence[FrozenTrial], ways: Sequence[StudyDirection]) -> Points:
+    """A broken constraint sets a trial behind all the rest, and being pruned twice as far."""
+    signs = [-1 if way == StudyDirection.MAXIMIZE else 1 for way in ways]
+    values = [trial.values or [math.nan] * len(ways) for trial in trials]
+    costs = np.reshape(values, (-1, len(ways))) * signs
+    setbacks = [
+        2 if trial.state == TrialState.PRUNED else any(v > 0 for v in trial.constraints.values())
+        for trial in trials
+    ]
+    spread = np.ptp(costs[np.isfinite(costs)]) if np.isfinite(costs).any() else 0
+    return np.asarray(np.fmin(costs + 1.01 * spread * np.reshape(setbacks, (-1, 1)), np.inf))
 
 
 def _stride(kind: Any) -> Any:

@@ -24,7 +24,7 @@ class TuningPlan:
     algo: str
     optimizers: list[str]
     space: dict[str, Any]
-    starts_at_defaults: bool
+    is_default_space: bool
     fixed: dict[str, Any]
     steps: int
     trials: int | None
@@ -75,7 +75,7 @@ def new_plan(
         algo=algo,
         optimizers=list(dict.fromkeys(name.strip().lower() for name in asked)),
         space={name: described[name] for name in parsed.genes},
-        starts_at_defaults=space is None,
+        is_default_space=space is None,
         fixed=fixed,
         horizon=sizes["trials"] or DEFAULT_TRIALS,
         **{"steps": steps, "batch": 10, "finalists": 4, "seeds": 6} | sizes,

@@ -12,7 +12,7 @@ from gumption.core.figures import BLUE, GREY, ORANGE, SERIES, chart, count_ticks
 from gumption.core.report import Report, Section, write_report
 from gumption.core.run_folder import RunFolder
 from gumption.core.statistics import readable
-from gumption.optimize import Choice
+from gumption.optimize import Choice, Integer
 from gumption.rl.conduct import FLAGS
 from gumption.rl.report import baselines_section
 from gumption.rl.tuning.finals import EPISODES, Finals, Runs
@@ -177,7 +177,9 @@ def _draw_effect(
         if gene.log:
             axes.set_xscale("log")
         ticks = (np.geomspace if gene.log else np.linspace)(gene.low, gene.high, 3)
-        axes.set_xticks(ticks, [f"{float(f'{tick:.3g}'):,g}" for tick in ticks])
+        ticks = ticks.round() if isinstance(gene, Integer) else ticks
+        axes.set_xticks(ticks, [f"{float(f'{tick:.3g}'):,.10g}" for tick in ticks])
+        axes.update_datalim([(tick, scores[0]) for tick in ticks])
         axes.minorticks_off()
     middles = np.array([(np.median(places[group]), np.median(scores[group])) for group in groups])
     axes.plot(*middles.T, color=BLUE, linewidth=1.2)

@@ -109,8 +109,8 @@ class Search:
         rivals = [_bare(trial) for trial in earlier if trial.state == TrialState.COMPLETE]
         study = optuna.create_study(direction="maximize", sampler=self._sampler(name, first))
         study.add_trials(earlier)
-        if not first and self.plan.starts_at_defaults:
-            study.enqueue_trial(self.space.params(self.defaults))
+        if not first and self.space.holds(usual := {**self.defaults, STEPS: self.plan.steps}):
+            study.enqueue_trial(self.space.params(usual))
         orders = []
         for trial in (study.ask(self._kinds) for _ in range(count)):
             settings = self.space.settings(trial.params)

@@ -41,6 +41,13 @@ class SettingSpace:
             for name, gene in self.genes.items()
         }
 
+    def holds(self, settings: Mapping[str, Any]) -> bool:
+        values = zip(self.genes.values(), self.params(settings).values(), strict=True)
+        return all(
+            value in gene.options if isinstance(gene, Choice) else gene.low <= value <= gene.high
+            for gene, value in values
+        )
+
     def describe(self) -> dict[str, Any]:
         """As a space file would give it."""
         genes = {

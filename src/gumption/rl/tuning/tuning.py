@@ -166,7 +166,7 @@ def _write(run: RunFolder, search: Search, result: TuneResult, env_args: Mapping
     write_trials(run, search)
     options = {"algo": plan.algo, "optimizer": ",".join(plan.optimizers), "trials": plan.trials}
     options |= {"batch": plan.batch, "finalists": plan.finalists, "seeds": plan.seeds}
-    if not plan.starts_at_defaults:
+    if not plan.is_default_space:
         given = {assignment.partition("=")[0] for assignment in run.record.settings["changes"]}
         held = {name: [value] for name, value in plan.fixed.items() if name not in given}
         write_toml(run.path / SPACE_FILE, plan.space | held, "The space that was searched.")

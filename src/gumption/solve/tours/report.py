@@ -85,7 +85,7 @@ class Tour:
 
     def picture(self) -> Chart:
         names = ("Longitude", "Latitude") if self.cities.on_globe else ("x", "y")
-        return chart("tour", *names, partial(_draw_tour, self))
+        return chart("tour", *names, partial(_draw_tour, self), square=True)
 
     def to_json(self) -> dict[str, Any]:
         return {

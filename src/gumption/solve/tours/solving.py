@@ -21,7 +21,7 @@ from gumption.solve.tours.report import Attempt, Tour, write_tour_report
 
 MAX_CITIES = 6000
 
-_MOVES_A_CITY, _FEWEST_MOVES, _MOST_MOVES = 30_000, 2_000_000, 100_000_000
+_MOVES_A_CITY, _FEWEST_MOVES, _MOST_MOVES = 30_000, 6_000_000, 100_000_000
 _WHOLE_TOURS = 100_000  # For algorithms that measure a whole tour at each evaluation.
 
 
