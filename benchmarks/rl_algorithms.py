@@ -88,26 +88,16 @@ def reinforce(options: argparse.Namespace) -> Iterator[str]:
 
 def throughput(options: argparse.Namespace) -> Iterator[str]:
     """Steps a second once under way, at the settings in `rl_throughput.py`."""
-    yield _throughput(options, DISCRETE, CONTINUOUS)
-
-
-def throughput_light(options: argparse.Namespace) -> Iterator[str]:
-    """The same where the environment itself takes little of the time."""
-    yield _throughput(options, "CartPole-v1", "Pendulum-v1")
-
-
-def _throughput(options: argparse.Namespace, discrete: str, continuous: str) -> str:
     rows = []
-    for algo, env in (("ppo", discrete), ("dqn", discrete), ("sac", continuous)):
+    for algo in ("ppo", "dqn", "sac"):
         rates = {}
         for library in ("gumption", "sb3", "sbx"):
             python = sys.executable if library == "gumption" else options.peer_python
-            command = [python, _HERE / "rl_throughput.py", library, algo, env]
-            rates[library] = run_json(command)["rate"]
+            rates[library] = run_json([python, _HERE / "rl_throughput.py", library, algo])["rate"]
         sb3, sbx = (rates["gumption"] / rates[library] for library in ("sb3", "sbx"))
         ratios = f"{sb3:.1f}×, {verdict(sb3 >= 5)}", f"{sbx:.1f}×, {verdict(sbx >= 2)}"
-        rows.append((env, algo, *(f"{rate:,.0f}" for rate in rates.values()), *ratios))
-    return table(["Environment", "Algorithm", "Gumption", "SB3", "SBX", "5× SB3", "2× SBX"], rows)
+        rows.append((algo, *(f"{rate:,.0f}" for rate in rates.values()), *ratios))
+    yield table(["Algorithm", "Gumption", "SB3", "SBX", "5× SB3", "2× SBX"], rows)
 
 
 def memory(options: argparse.Namespace) -> Iterator[str]:
@@ -155,7 +145,6 @@ PARTS = {
         algorithms,
         reinforce,
         throughput,
-        throughput_light,
         memory,
         walker,
         asterix,

@@ -107,10 +107,16 @@ class Sampler(BaseSampler):
         while self._generation < generation:
             self._generation += 1
             earlier = study.get_trials(deepcopy=False)[: self._generation * self._batch]
-            self._brood = self._next_brood(earlier, kinds, study.directions)
+            is_past = self._generation < generation
+            self._brood = self._next_brood(earlier, kinds, study.directions, screened=not is_past)
 
     def _next_brood(
-        self, earlier: Sequence[FrozenTrial], kinds: Distributions, ways: Sequence[StudyDirection]
+        self,
+        earlier: Sequence[FrozenTrial],
+        kinds: Distributions,
+        ways: Sequence[StudyDirection],
+        *,
+        screened: bool,
     ) -> list[dict[str, Any]]:
         search = self._search
         done = [
@@ -121,7 +127,7 @@ class Sampler(BaseSampler):
         first_new = sum(trial.number < len(earlier) - self._batch for trial in done)
         search.tell(candidates[first_new:], costs[first_new:])
         search.reseed(self._seed, self._generation)
-        if self._screening == 1 or not done or len(ways) > 1:
+        if not (screened and done) or self._screening == 1 or len(ways) > 1:
             return search.ask(self._batch)
         offered = search.propose(self._screening * self._batch)
         offered = offered[distinct(offered)]
