@@ -26,7 +26,7 @@ _HERE = Path(__file__).resolve().parent
 
 def tours(options: argparse.Namespace) -> Iterator[str]:
     def solve(name: str, *flags: object) -> dict[str, Any]:
-        file = options.maps.resolve() / f"{name}.tsp"
+        file = options.data.resolve() / f"maps/{name}.tsp"
         return run_json([sys.executable, "-m", "gumption", "solve", "tour", file, "--json", *flags])
 
     solve(LARGE, "--evaluations=10")  # Warms the cache.

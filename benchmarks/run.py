@@ -7,9 +7,11 @@ from pathlib import Path
 import optimize
 import rl
 import rl_algorithms
+import solve
 import tuning
 
 _GROUPS = {"rl": rl.PARTS | rl_algorithms.PARTS, "optimize": optimize.PARTS, "tuning": tuning.PARTS}
+_GROUPS["solve"] = solve.PARTS
 PARTS = {f"{group}.{name}": part for group, own in _GROUPS.items() for name, part in own.items()}
 
 
@@ -22,7 +24,7 @@ def main() -> None:
     parser.add_argument("--peers", default="", help="only peers that match this pattern")
     parser.add_argument("--minutes", type=float, default=30, help="for the long Atari runs")
     parser.add_argument("--zoo-seconds", type=float, default=600, help="for RL Zoo's tuner")
-    parser.add_argument("--maps", type=Path, default=Path("../shared/data/maps"), help="TSPLIB")
+    parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="public data")
     parser.add_argument("--peer-python", default=sys.executable, help="a Python with the peers")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):

@@ -178,3 +178,17 @@ class Script:
 
     def start(self, codec, seeds):
         return lambda rows, playing: np.array([np.atleast_1d(self.choose(row)) for row in rows])
+
+
+class Coin(gym.Env):
+    """One step: see 3 or 4, and earn 1 for the action that is two less."""
+
+    observation_space, action_space = Discrete(2, start=3), Discrete(2, start=1)
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.side = 3 + int(self.np_random.integers(2))
+        return self.side, {}
+
+    def step(self, action):
+        return self.side, float(self.side - action == 2), True, False, {}

@@ -1,18 +1,21 @@
 """Agents that learn, plan and perceive."""
 
-import importlib
 from typing import TYPE_CHECKING
 
 from gumption.core.errors import GumptionError, InputError
+from gumption.core.lazy import lazy_attributes, when_imported
 from gumption.core.version import __version__
+from gumption.rl.registry import register
 
 if TYPE_CHECKING:
     from gumption import optimize, solve
     from gumption.core.run_folder import runs
     from gumption.rl.agent_file import load
+    from gumption.rl.blackjack.study import blackjack
     from gumption.rl.comparison import compare
     from gumption.rl.evaluation import evaluate
     from gumption.rl.export import export
+    from gumption.rl.mdps.solving import mdp
     from gumption.rl.plotting import plot
     from gumption.rl.training import train
     from gumption.rl.tuning.tuning import tune
@@ -22,10 +25,12 @@ __all__ = [
     "GumptionError",
     "InputError",
     "__version__",
+    "blackjack",
     "compare",
     "evaluate",
     "export",
     "load",
+    "mdp",
     "optimize",
     "plot",
     "runs",
@@ -35,26 +40,23 @@ __all__ = [
     "watch",
 ]
 
-# Each is imported on first use, so that a command loads only what it needs.
-_HOMES = {
-    "compare": "rl.comparison",
-    "evaluate": "rl.evaluation",
-    "export": "rl.export",
-    "load": "rl.agent_file",
-    "plot": "rl.plotting",
-    "runs": "core.run_folder",
-    "train": "rl.training",
-    "tune": "rl.tuning.tuning",
-    "watch": "rl.watching",
-}
-
-
-def __getattr__(name: str) -> object:
-    if name in ("optimize", "solve"):
-        return importlib.import_module(f"gumption.{name}")
-    if name not in _HOMES:
-        raise AttributeError(f"module 'gumption' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"gumption.{_HOMES[name]}"), name)
+__getattr__ = lazy_attributes(
+    __name__,
+    blackjack="rl.blackjack.study",
+    compare="rl.comparison",
+    evaluate="rl.evaluation",
+    export="rl.export",
+    load="rl.agent_file",
+    mdp="rl.mdps.solving",
+    optimize="optimize",
+    plot="rl.plotting",
+    runs="core.run_folder",
+    solve="solve",
+    train="rl.training",
+    tune="rl.tuning.tuning",
+    watch="rl.watching",
+)
+when_imported("gymnasium", register)
 
 
 def __dir__() -> list[str]:

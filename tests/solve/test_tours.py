@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gumption import InputError
+from gumption.core.draws import stream
 from gumption.optimize import ALGORITHMS, Permutation, Space
-from gumption.optimize.draws import stream
 from gumption.optimize.moves import Position, locate, make, random_move, unmake
 from gumption.solve import tour
 from gumption.solve.tours import objective

@@ -1,12 +1,25 @@
 """The command line. Each command parses, calls one public function, and prints."""
 
 import gc
+import io
 import sys
 from typing import Annotated
 
 import typer
 
-from gumption.cli import compare, evaluate, export, plot, runs, solve, train, tune, watch
+from gumption.cli import (
+    blackjack,
+    compare,
+    evaluate,
+    export,
+    mdp,
+    plot,
+    runs,
+    solve,
+    train,
+    tune,
+    watch,
+)
 from gumption.core.errors import GumptionError
 from gumption.core.version import __version__
 
@@ -27,6 +40,8 @@ for command in (
     export.export,
     plot.plot,
     runs.runs,
+    mdp.mdp,
+    blackjack.blackjack,
 ):
     app.command()(command)
 app.add_typer(solve.app, name="solve")
@@ -50,6 +65,8 @@ def _options(
 def main() -> None:
     # Imports make many objects and little garbage; the default has them scanned again and again.
     gc.set_threshold(200_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # Some consoles have no arrows.
     try:
         app(prog_name="gumption")
     except GumptionError as error:

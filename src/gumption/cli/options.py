@@ -15,6 +15,7 @@ Out = Annotated[
     Path | None,
     Option(metavar="DIR", help="The run folder. Default: runs/<command>-<name>-<time>."),
 ]
+ReportOut = Annotated[Path | None, Option(metavar="DIR", help="Write a report, with pictures.")]
 EnvId = Annotated[
     str | None,
     Argument(metavar="ENV", help="A Gymnasium id, or my_module:MyEnv-v0 from this folder."),
@@ -23,11 +24,13 @@ Algo = Annotated[
     str | None,
     Option(
         metavar="A",
-        help="dqn, pqn, sac, td3, ddpg, ppo, a2c or reinforce. Default: set by the spaces.",
+        help="dqn, pqn, sac, td3, ddpg, ppo, a2c or reinforce; q-learning, sarsa or mc; "
+        "value-iteration or policy-iteration. Default: set by the spaces.",
     ),
 ]
 Resume = Annotated[Path | None, Option(metavar="RUN", help="Go on with this run.")]
 Steps = Annotated[int | None, Option(metavar="N", help="A budget in steps.")]
+Episodes = Annotated[int | None, Option(metavar="N", help="A budget in episodes.")]
 Seconds = Annotated[float | None, Option(metavar="S", help="A budget in wall time.")]
 Until = Annotated[
     float | None,
@@ -59,6 +62,16 @@ EnvArgs = Annotated[
     list[str] | None,
     Option(metavar="KEY=VALUE", help="An argument for the environment. May be repeated."),
 ]
+Searches = Annotated[
+    str | None,
+    Option(metavar="A,B,…", help="astar, idastar, ucs, greedy, ehc, bfs, dfs, ids or dls."),
+]
+Weight = Annotated[
+    float | None, Option(metavar="W", help="Weighted A*: sooner, and at most W times as long.")
+]
+Depth = Annotated[int | None, Option(metavar="N", help="The most steps, for dls.")]
+StateLimit = Annotated[int | None, Option(metavar="N", help="Stop after this many states.")]
+Edges = Annotated[Path, Argument(metavar="EDGES", help="An edge list: from, to, and any cost.")]
 
 
 def worker_count(given: int | None) -> int:

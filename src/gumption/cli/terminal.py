@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
-from typing import Any, Protocol
+from typing import Any, Protocol, TextIO
 
 
 class Result(Protocol):
@@ -15,6 +15,16 @@ class Result(Protocol):
 
 def show(result: Result, as_json: bool) -> None:
     print(json.dumps(result.to_json()) if as_json else result)
+
+
+@contextmanager
+def streaming() -> Iterator[TextIO]:
+    """Standard output, for a result that is written while `working`. A reader may leave early."""
+    try:
+        with os.fdopen(os.dup(1), "w", encoding=sys.stdout.encoding, errors="replace") as stream:
+            yield stream
+    except BrokenPipeError:
+        sys.exit(0)
 
 
 def say(message: str) -> None:

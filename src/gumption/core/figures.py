@@ -1,7 +1,8 @@
 """The house style for charts, and their export as PNG and SVG."""
 
 import io
-from collections.abc import Callable, Mapping
+import itertools
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -80,13 +81,11 @@ def chart(
 
 def panels(name: str, ylabel: str, draws: Mapping[str, Draw]) -> Chart:
     """Small charts that share a vertical axis. The keys label their horizontal ones."""
-    import matplotlib
-    from matplotlib.figure import Figure
-
     rows = -(-len(draws) // _PANELS_ACROSS)
     columns = -(-len(draws) // rows)
-    with matplotlib.rc_context(_STYLE | {"font.size": 9}):
-        figure = Figure(figsize=(0.6 + 2.1 * columns, 2.1 * rows), layout="constrained")
+
+    def compose(figure: "Figure") -> None:
+        figure.set_layout_engine("constrained")
         grid = figure.subplots(rows, columns, sharey=True, squeeze=False)
         for axes, (xlabel, draw) in zip(grid.flat, draws.items(), strict=False):
             axes.set_xlabel(xlabel)
@@ -95,7 +94,41 @@ def panels(name: str, ylabel: str, draws: Mapping[str, Draw]) -> Chart:
             axes.remove()
         for axes in grid[:, 0]:
             axes.set_ylabel(ylabel)
+
+    return composite(name, (0.6 + 2.1 * columns, 2.1 * rows), compose)
+
+
+def bar_panels(name: str, labels: Sequence[str], draws: Mapping[str, Draw]) -> Chart:
+    """Charts side by side, with a row for each label. The keys name their horizontal axes."""
+
+    def compose(figure: "Figure") -> None:
+        figure.set_layout_engine("constrained")
+        [row] = figure.subplots(1, len(draws), sharey=True, squeeze=False)
+        for axes, (xlabel, draw) in zip(row, draws.items(), strict=True):
+            axes.set_xlabel(xlabel)
+            axes.grid(visible=False, axis="y")
+            draw(axes)
+        row[0].set_yticks(range(len(labels)), labels)
+        row[0].set_ylim(len(labels) - 0.4, -0.6)
+
+    return composite(name, (10, 0.8 + 0.22 * len(labels)), compose)
+
+
+def composite(
+    name: str, inches: tuple[float, float], compose: Callable[["Figure"], object]
+) -> Chart:
+    """A figure in the house style, with small type, which `compose` lays out."""
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    with matplotlib.rc_context(_STYLE | {"font.size": 9}):
+        compose(figure := Figure(figsize=inches))
         return _exported(name, figure)
+
+
+def line_styles() -> Iterator[tuple[str, str]]:
+    """Dashes and a colour for each of any number of lines."""
+    return itertools.cycle(itertools.product(("-", "--", ":"), SERIES))
 
 
 def thinned(count: int) -> slice:

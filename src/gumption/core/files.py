@@ -30,6 +30,13 @@ def read_text(path: Path, most_megabytes: float) -> str:
     return content.decode(encoding, "replace")
 
 
+def cache_folder() -> Path:
+    """For what can be made again."""
+    import platformdirs
+
+    return Path(os.environ.get("GUMPTION_CACHE") or platformdirs.user_cache_path("gumption"))
+
+
 def safe_name(text: str) -> str:
     """`text` as part of a file's name on any system."""
     return re.sub(r"[^\w.]+", "-", text).strip("-")[:80]

@@ -40,6 +40,8 @@ def job_pool(
     progress: Callable[[str], object] = lambda line: None,
 ) -> Iterator[Jobs]:
     """With no helpers and no cluster, jobs run in this process. A cluster is sent `modules`."""
+    if cluster is not None and not cluster.strip():
+        raise InputError("--cluster needs a scheduler's address, such as tcp://10.0.0.1:8786.")
     if cluster is None and not helpers:
         yield _Here()
         return

@@ -1,4 +1,8 @@
-"""Functions that Numba compiles, once for each machine."""
+"""Functions that Numba compiles, once for each machine.
+
+An algorithm that calls its problem only through `method`s is written once. It runs compiled on a
+NamedTuple, and through `either` it runs as plain Python on any other object.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -6,6 +10,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.extending import overload, register_jitable
 
 Array = Any
 """Inside a kernel, Numba checks the types."""
@@ -14,6 +19,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _ALLOCATING: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy", "_nrt": True}
 _PLAIN: dict[str, Any] = _ALLOCATING | {"_nrt": False}
+INLINED: Any = {"error_model": "numpy", "_nrt": False, "forceinline": True}
+INLINED_WITH_LISTS = INLINED | {"_nrt": True}
 
 
 def kernel(function: Function) -> Function:
@@ -23,6 +30,30 @@ def kernel(function: Function) -> Function:
 
 def allocating_kernel(function: Function) -> Function:
     return cast(Function, numba.njit(**_ALLOCATING)(function))
+
+
+def helper(function: Function) -> Function:
+    """Plain Python where Python calls it, and part of any kernel that does."""
+    return register_jitable(**INLINED)(function)
+
+
+def allocating_helper(function: Function) -> Function:
+    return register_jitable(**INLINED_WITH_LISTS)(function)
+
+
+def method(function: Function) -> Function:
+    """In a kernel, it stands for the method of that name on its first argument, a NamedTuple."""
+
+    @overload(function, jit_options=INLINED, strict=False)
+    def _(owner: Any, *arguments: Any) -> Any:
+        return getattr(owner.instance_class, function.__name__)
+
+    return function
+
+
+def either(algorithm: Function, problem: object) -> Function:
+    """The kernel for a built-in problem, and its Python source for a user's."""
+    return cast(Function, algorithm if isinstance(problem, tuple) else vars(algorithm)["py_func"])
 
 
 @contextmanager

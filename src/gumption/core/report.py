@@ -26,6 +26,8 @@ class Section:
     rows: Sequence[Mapping[str, object]] = ()
     """A table with columns. Each row has the same keys, which are its header."""
     points: Sequence[str] = ()
+    listing: str = ""
+    """Text whose lines and columns matter."""
     wide: bool = False
     """Whether its picture needs the page's full width."""
 
@@ -65,6 +67,6 @@ def write_report(run: RunFolder, report: Report) -> Path:
 def notebook_view(report: Path | None, answer: str) -> str:
     """The report in a frame of its own, or just the answer if there is none."""
     if report is None or not report.is_file():
-        return f"<p>{html.escape(answer)}</p>"
+        return f'<pre style="white-space:pre-wrap">{html.escape(answer)}</pre>'
     page = html.escape(report.read_text(encoding="utf-8"))
     return f'<iframe sandbox srcdoc="{page}" style="width:100%;height:44em;border:0"></iframe>'

@@ -1,12 +1,11 @@
 """The folder that a command leaves behind: `run.json`, tables, figures and a report."""
 
 import csv
-import io
 import itertools
 import json
 import platform
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
@@ -16,7 +15,7 @@ from typing import Any, Self
 import filelock
 
 from gumption.core.errors import InputError
-from gumption.core.files import safe_name, write_whole, writing
+from gumption.core.files import replacing, safe_name, write_whole, writing
 from gumption.core.settings import validated
 from gumption.core.version import __version__
 
@@ -106,9 +105,17 @@ class RunFolder:
     def write_table(
         self, name: str, header: Sequence[str], rows: Iterable[Sequence[object]]
     ) -> None:
-        text = io.StringIO()
-        csv.writer(text).writerows(map(_inert, row) for row in itertools.chain([header], rows))
-        write_whole(self.path / f"{name}.csv", text.getvalue())
+        with self.growing_table(name) as write:
+            write(itertools.chain([header], rows))
+
+    @contextmanager
+    def growing_table(self, name: str) -> Iterator[Callable[[Iterable[Sequence[object]]], None]]:
+        """Yield a function that adds rows. The file appears when the block ends."""
+        with (
+            replacing(self.path / f"{name}.csv") as draft,
+            draft.open("w", encoding="utf-8", newline="") as file,
+        ):
+            yield lambda rows: csv.writer(file).writerows(map(_inert, row) for row in rows)
 
     def _save(self) -> None:
         write_whole(

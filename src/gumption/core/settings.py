@@ -82,7 +82,8 @@ def check_at_least(**limits: tuple[object, int]) -> None:
     """Each keyword names a whole-number option, and gives its value (or None) and its least."""
     for name, (value, least) in limits.items():
         if value is not None and not (isinstance(value, Integral) and int(value) >= least):
-            raise InputError(f"--{name} must be a whole number of at least {least}, not {value!r}.")
+            flag = f"--{name.replace('_', '-')}"
+            raise InputError(f"{flag} must be a whole number of at least {least}, not {value!r}.")
 
 
 def check_seconds(seconds: object) -> None:

@@ -30,6 +30,10 @@ class Score:
         return f"{readable(self.mean)} (95% interval {self.interval})"
 
 
+def certain(value: float) -> Score:
+    return Score(value, value, value)
+
+
 def readable(number: float) -> str:
     """Four significant figures, with no exponent for everyday sizes."""
     return f"{number:,.0f}" if abs(number) >= 1000 else f"{number:.4g}"

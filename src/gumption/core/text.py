@@ -1,6 +1,7 @@
 """Plain text for a terminal."""
 
-from collections.abc import Mapping, Sequence
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
 
 
 def aligned(records: Sequence[Mapping[str, str]]) -> str:
@@ -8,3 +9,15 @@ def aligned(records: Sequence[Mapping[str, str]]) -> str:
     rows = [list(records[0]), *(list(record.values()) for record in records)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.2f} s" if seconds >= 1 else f"{1000 * seconds:.3g} ms"
+
+
+def wrapped(words: Iterable[object], joint: str, most: int = 400) -> str:
+    """Long lists are cut short."""
+    texts = list(map(str, words))
+    if len(texts) > most:
+        texts[most // 2 : -most // 2] = [f"… {len(texts) - most:,} more …"]
+    return textwrap.fill(joint.join(texts), 100)

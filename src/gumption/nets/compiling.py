@@ -1,16 +1,11 @@
 """Compile once per machine, not once per run."""
 
-import os
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import jax
-import platformdirs
 
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("GUMPTION_CACHE") or platformdirs.user_cache_path("gumption"))
+from gumption.core.files import cache_folder
 
 
 def device_for(*, pictures: bool) -> Any:

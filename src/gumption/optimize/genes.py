@@ -7,8 +7,8 @@ import math
 
 import numpy as np
 
+from gumption.core.draws import below, uniform
 from gumption.core.kernels import Array, allocating_kernel, kernel
-from gumption.optimize.draws import below, uniform
 
 REAL, INTEGER, CHOICE, ORDER = range(4)
 

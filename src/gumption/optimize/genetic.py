@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from gumption.core.draws import below, uniform
 from gumption.core.kernels import Array, allocating_kernel, kernel
 from gumption.core.settings import Count, Fraction
-from gumption.optimize.draws import below, uniform
 from gumption.optimize.genes import ORDER, from_unit, is_number, to_unit
 from gumption.optimize.interface import Optimizer
 from gumption.optimize.ranking import Pool, fronts

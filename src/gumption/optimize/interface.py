@@ -8,10 +8,10 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from gumption.core.draws import stream
 from gumption.core.errors import InputError
 from gumption.core.settings import check_at_least
 from gumption.optimize.compiled import Compiled
-from gumption.optimize.draws import stream
 from gumption.optimize.genes import random_points
 from gumption.optimize.moves import decades_after, mutate
 from gumption.optimize.space import Points, Space

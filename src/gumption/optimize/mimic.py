@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gumption.core.draws import below, normal, uniform
 from gumption.core.kernels import Array, allocating_kernel, kernel
 from gumption.core.settings import Count, Fraction
-from gumption.optimize.draws import below, normal, uniform
 from gumption.optimize.genes import INTEGER, ORDER, from_unit, is_number, to_unit
 from gumption.optimize.interface import Optimizer
 from gumption.optimize.ranking import Pool

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gumption.core.draws import below, normal, uniform
 from gumption.core.kernels import Array, allocating_kernel, kernel
-from gumption.optimize.draws import below, normal, uniform
 from gumption.optimize.genes import CHOICE, INTEGER, ORDER, from_unit, to_unit
 
 NOTHING, SET, REVERSE, SWAP, ROTATE = range(5)

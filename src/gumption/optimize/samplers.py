@@ -21,11 +21,13 @@ from optuna.search_space import intersection_search_space
 from optuna.study import Study, StudyDirection
 from optuna.trial import FrozenTrial, TrialState
 
+from gumption.core.draws import stream
 from gumption.core.settings import check_at_least
+from gumption.optimize.genes import random_points
 from gumption.optimize.interface import Optimizer
 from gumption.optimize.minimization import ALGORITHMS, algorithm_name, optimizer
 from gumption.optimize.ranking import distinct
-from gumption.optimize.screening import promising_first
+from gumption.optimize.screening import emboldened, most_promising
 from gumption.optimize.space import Choice, Dimension, Integer, Points, Real
 
 Distributions = dict[str, BaseDistribution]
@@ -35,7 +37,7 @@ class Sampler(BaseSampler):
     """`batch` trials make a generation. Annealing cools over `horizon` trials.
 
     For each trial, `screening` candidates are made and the most promising is tried: by default
-    15 for the genetic algorithm, and 1 for the others.
+    50 for the genetic algorithm, and 1 for the others.
 
     Without a `search_space`, it is what the finished trials have in common. Pruned and failed
     trials rank last, after those that break a constraint.
@@ -54,7 +56,7 @@ class Sampler(BaseSampler):
     ) -> None:
         check_at_least(batch=(batch, 1), screening=(screening, 1))
         self._algo, self._seed, self._batch = algorithm_name(algo), seed, batch
-        self._screening = screening or (15 if self._algo == "ga" else 1)
+        self._screening = screening or (50 if self._algo == "ga" else 1)
         # A population of hundreds suits cheap functions. Trials are dear.
         small = {
             "population": max(batch, 10),
@@ -127,14 +129,15 @@ class Sampler(BaseSampler):
         first_new = sum(trial.number < len(earlier) - self._batch for trial in done)
         search.tell(candidates[first_new:], costs[first_new:])
         search.reseed(self._seed, self._generation)
-        if not (screened and done) or self._screening == 1 or len(ways) > 1:
+        if not screened or self._screening == 1 or len(ways) > 1:
             return search.ask(self._batch)
-        offered = search.propose(self._screening * self._batch)
+        space, seed = search.space, (self._seed, self._generation, 1)
+        children = search.propose(self._screening * self._batch)
+        strangers = random_points(space.genes, len(children), stream(*seed))
+        offered = emboldened(children, strangers, np.random.default_rng(seed))
         offered = offered[distinct(offered)]
-        order = promising_first(search.space, search.space.encode(candidates), costs[:, 0], offered)
-        # The model is coarse, so a share of the brood is taken as it comes.
-        chosen = dict.fromkeys([*range(self._batch * 3 // 10), *order])
-        return [search.space.decode(offered[i]) for i in chosen if i < len(offered)][: self._batch]
+        chosen = most_promising(space, space.encode(candidates), costs[:, 0], offered, self._batch)
+        return [space.decode(offered[index]) for index in chosen]
 
 
 def distribution(part: Dimension) -> BaseDistribution:

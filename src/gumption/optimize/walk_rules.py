@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from gumption.core.draws import uniform
 from gumption.core.errors import InputError
 from gumption.core.kernels import Array, kernel
 from gumption.core.settings import Count, Natural, Positive
-from gumption.optimize.draws import uniform
 from gumption.optimize.genes import REAL
 from gumption.optimize.moves import decades_after
 

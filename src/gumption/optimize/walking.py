@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from gumption.core.draws import uniform
 from gumption.core.kernels import Array, allocating_kernel, kernel
 from gumption.optimize.compiled import Compiled
-from gumption.optimize.draws import uniform
 from gumption.optimize.genes import scatter
 from gumption.optimize.interface import Optimizer
 from gumption.optimize.moves import (

@@ -14,6 +14,7 @@ from gumption.nets.recurrent import state_size
 from gumption.rl.codec import Codec
 from gumption.rl.layout import Layout, Window, forbid
 from gumption.rl.normaliser import UNCHANGED, Normaliser
+from gumption.rl.tabular.table import Table
 
 Values = Literal["actions", "state", "state_and_action"]
 Decide = Callable[[Array, Array], Array]
@@ -24,7 +25,7 @@ Decide = Callable[[Array, Array], Array]
 class Policy:
     """The greedy policy, whichever algorithm found it. It holds no state of an episode."""
 
-    actor: Network
+    actor: Network | Table
     critic: Network | None = None
     values: Values | None = None
     """What is valued: each of the actions by the actor, or one of the others by the critic."""
@@ -83,6 +84,11 @@ class Agent:
         self.codec, self.policy = codec, policy
         self.observation_space, self.action_space = codec.observation_space, codec.action_space
         self.reset()
+
+    @property
+    def table(self) -> Table | None:
+        """A tabular agent's `values` and `visits`, by observation and action."""
+        return self.policy.actor if isinstance(self.policy.actor, Table) else None
 
     def reset(self) -> None:
         """Call between episodes, so that memory and stacked frames start empty."""

@@ -15,8 +15,10 @@ from gumption.rl import spaces
 from gumption.rl.agent import Agent, Policy, Values
 from gumption.rl.codec import Codec
 from gumption.rl.normaliser import Normaliser
+from gumption.rl.tabular.table import Table, new_table
 
 AGENT_FILE = "agent.safetensors"
+_TABLE = ("values", "visits", "allowed")
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,9 @@ def save(agent: Agent, folder: Path) -> None:
     policy = agent.policy
     arrays = {f"normaliser.{name}": array for name, array in policy.normaliser._asdict().items()}
     for role, network in (("actor", policy.actor), ("critic", policy.critic)):
-        for stage in STAGES if network else ():
+        if isinstance(network, Table):
+            arrays |= {f"table.{name}": getattr(network, name) for name in _TABLE}
+        for stage in STAGES if isinstance(network, Network) else ():
             for depth, layer in enumerate(getattr(network, stage)):
                 arrays |= {f"{role}.{stage}.{depth}.{k}": v for k, v in layer._asdict().items()}
     description = _Description(
@@ -60,8 +64,10 @@ def load(run: str | Path) -> Agent:
     with open_archive(file, "agent") as (content, arrays):
         described = validated(_Description, content, f"{file} is damaged")
         actor, critic = (_network(described.design, arrays, role) for role in ("actor", "critic"))
+        sees, does = map(spaces.rebuild, (described.observation_space, described.action_space))
+        codec = Codec(sees, does, masked=described.masked)
         policy = Policy(
-            actor,
+            actor if actor.dense else new_table(codec, *(arrays[f"table.{n}"] for n in _TABLE)),
             critic if critic.dense else None,
             described.values,
             described.squash,
@@ -69,8 +75,7 @@ def load(run: str | Path) -> Agent:
             described.value_unit,
             described.frames,
         )
-        sees, does = map(spaces.rebuild, (described.observation_space, described.action_space))
-        return Agent(Codec(sees, does, masked=described.masked), policy)
+        return Agent(codec, policy)
 
 
 def _network(design: Design, arrays: Mapping[str, Any], role: str) -> Network:

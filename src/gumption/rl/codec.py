@@ -57,7 +57,7 @@ class Codec:
             _checked(space, [reduce(getitem, path, whole) for whole in observations])
             for path, space in self.parts
         ]
-        allowed = np.array(list(map(self._checked_mask, masks))) if self.layout.masked else None
+        allowed = np.array(list(map(self.allowed, masks))) if self.layout.masked else None
         rows: NDArray[Any] = self.encode_parts(columns, allowed)
         return rows
 
@@ -89,7 +89,7 @@ class Codec:
         units = xp.reshape(xp.astype(actions, dtype), shape)
         return xp.minimum(xp.maximum(low / 2 + high / 2 + (high / 2 - low / 2) * units, low), high)
 
-    def _checked_mask(self, mask: Any) -> NDArray[np.bool_]:
+    def allowed(self, mask: Any) -> NDArray[np.bool_]:
         """No mask allows everything. So does one that allows nothing, as at an episode's end."""
         choices = self.layout.choices
         if mask is None:

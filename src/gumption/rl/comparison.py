@@ -1,7 +1,6 @@
 """`gumption compare`: several contenders, several seeds each."""
 
 import itertools
-import json
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -12,10 +11,11 @@ from typing import Any, NamedTuple
 from gumption.core.errors import GumptionError, InputError
 from gumption.core.files import safe_name, write_whole, writing
 from gumption.core.jobs import Jobs, WorkerLost, job_pool
-from gumption.core.run_folder import RECORD_FILE, RunFolder
+from gumption.core.run_folder import RunFolder
 from gumption.core.settings import check_at_least
 from gumption.rl import algorithms
 from gumption.rl.comparison_report import Comparison, write_comparison_report
+from gumption.rl.courses import syllabus
 from gumption.rl.episodes import workers_for
 from gumption.rl.goal import Budget, set_goal
 from gumption.rl.plan import Plan, command_for
@@ -41,6 +41,7 @@ def compare(
     vary: Mapping[str, Sequence[object]] | None = None,
     seed: int = 0,
     steps: int | None = None,
+    episodes: int | None = None,
     seconds: float | None = None,
     until: float | None = None,
     settings: Mapping[str, object] | None = None,
@@ -57,10 +58,14 @@ def compare(
     address of a Dask scheduler to send the runs to.
     """
     check_at_least(seeds=(seeds, 2), workers=(workers, 1))
-    shared = Plan(env, env_args or {}, None, seed, Budget(steps, seconds, until), settings or {})
+    budget = Budget(steps, seconds, until, episodes)
+    shared = Plan(env, env_args or {}, None, seed, budget, settings or {})
     task = open_task(env, env_args)
     goal = set_goal(shared.budget, task.reward_threshold)
-    contenders = _contenders(task, shared, algo, vary or {})
+    # Named, the target stops a tabular learner too.
+    until = goal.target if goal.stop_at_target else None
+    asked = replace(shared, budget=replace(budget, until=until))
+    contenders = _contenders(task, asked, algo, vary or {})
     count = workers or workers_for(env)
     helpers = count if count > 1 else 0
     with job_pool(helpers, cluster, modules=own_modules(env), progress=progress) as pool:
@@ -81,13 +86,13 @@ def compare(
     result = Comparison(
         env=task.name,
         status="interrupted" if interrupted else "finished",
-        target=goal.target if goal.stop_at_target else None,
+        target=until,
         measure=measure,
         standings=standings,
         differences=differences(standings, measure),
         run=run.path,
     )
-    run.write_table("runs", Trial._fields[:-2], [trial[:-2] for trial in trials])
+    run.write_table("runs", Trial._fields[:-3], [trial[:-3] for trial in trials])
     run = run.finish(result.to_json())
     varied = [f"{key}={','.join(map(repr, values))}" for key, values in (vary or {}).items()]
     names = ",".join(dict.fromkeys(str(plan.algo) for plan in contenders.values()))
@@ -100,8 +105,6 @@ def _contenders(
     task: Task, shared: Plan, algo: str | Sequence[str] | None, vary: Mapping[str, Sequence[object]]
 ) -> dict[str, Plan]:
     """Every contender's settings are checked before any of them runs."""
-    from gumption.rl.defaults import settings_for
-
     asked = algo.split(",") if isinstance(algo, str) else algo
     asked = asked or algorithms.fitting(task.codec.layout)[:1]
     names = dict.fromkeys(algorithms.choose(name, task.codec) for name in asked)
@@ -109,7 +112,7 @@ def _contenders(
     for name, *values in itertools.product(names, *vary.values()):
         varied = dict(zip(vary, values, strict=True))
         plan = replace(shared, algo=str(name), changes={**shared.changes, **varied})
-        settings_for(task, str(name), plan.changes)
+        syllabus(task, str(name), plan.changes, plan.budget)
         contenders[" ".join([str(name), *(f"{k}={v}" for k, v in varied.items())])] = plan
         if len(contenders) > MAX_CONTENDERS:
             raise InputError(f"One report can compare {MAX_CONTENDERS} contenders. Vary less.")
@@ -132,27 +135,26 @@ def _run_all(
         for job, outcome in pool.run(_run_elsewhere if remote else _run, jobs):
             if isinstance(outcome, WorkerLost):
                 raise GumptionError(f"{job.name} failed. {outcome} Try again with --workers 1.")
-            trial, files = outcome
-            for name, content in files.items():
+            for name, content in (outcome.files or {}).items():
                 with writing(job.out):
                     job.out.mkdir(exist_ok=True)
                 write_whole(job.out / Path(name).name, content)
-            finished[job.out] = trial._replace(run=job.out)
+            finished[job.out] = outcome._replace(run=job.out, files=None)
             progress(f"{len(finished)} of {len(jobs)} runs finished…")
     return [finished[job.out] for job in jobs if job.out in finished], len(finished) < len(jobs)
 
 
-def _run_elsewhere(job: _Job) -> tuple[Trial, dict[str, bytes]]:
+def _run_elsewhere(job: _Job) -> Trial:
     """With no shared disk, the run's files travel back with it. The checkpoint is too large."""
     with tempfile.TemporaryDirectory() as scratch:
-        trial, _ = _run(job._replace(out=Path(scratch)))
-        files = (file for file in Path(scratch).glob("[!.]*") if file.stem != "checkpoint")
-        content = {file.name: file.read_bytes() for file in files}
-    there, here = (json.dumps(str(folder)).encode() for folder in (scratch, job.out))
-    return trial, content | {RECORD_FILE: content[RECORD_FILE].replace(there, here)}
+        trial = _run(job._replace(out=Path(scratch)))
+        run = RunFolder.open(Path(scratch))
+        run.finish({**(run.record.result or {}), "run": str(job.out)})
+        files = (file for file in run.path.glob("[!.]*") if file.stem != "checkpoint")
+        return trial._replace(files={file.name: file.read_bytes() for file in files})
 
 
-def _run(job: _Job) -> tuple[Trial, dict[str, bytes]]:
+def _run(job: _Job) -> Trial:
     name, plan, out = job
     result = train(
         plan.env,
@@ -167,7 +169,7 @@ def _run(job: _Job) -> tuple[Trial, dict[str, bytes]]:
     )
     if result.status == "interrupted":
         raise KeyboardInterrupt
-    solved = result.status == "solved" and result.solved
+    solved = result.status in ("solved", "converged") and result.solved
     curve = [(check.steps, check.mean) for check in result.history.checks]
     effort = result.episodes, result.steps, result.train_seconds
-    return Trial(name, plan.seed, result.score.mean, solved, *effort, out, curve), {}
+    return Trial(name, plan.seed, result.conduct.value, solved, *effort, out, curve)

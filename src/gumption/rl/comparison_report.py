@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from gumption.core.figures import GREY, SERIES, chart, count_ticks
+from gumption.core.figures import GREY, SERIES, chart, count_ticks, line_styles
 from gumption.core.report import Report, Section, notebook_view, write_report
 from gumption.core.run_folder import RunFolder
 from gumption.core.statistics import interquartile_mean, readable
@@ -132,10 +132,9 @@ def write_comparison_report(run: RunFolder, result: Comparison, command: str) ->
 
 
 def _draw_curves(result: Comparison, axes: "Axes") -> None:
-    styles = itertools.product(("-", "--", ":"), SERIES)
-    for standing, (dashes, colour) in zip(result.standings, styles, strict=False):
-        first = min(trial.curve[0][0] for trial in standing.trials)
-        grid = np.geomspace(first, max(trial.steps for trial in standing.trials), 200)
+    for standing, (dashes, colour) in zip(result.standings, line_styles(), strict=False):
+        spans = np.array([(trial.curve[0][0], trial.steps) for trial in standing.trials]).clip(1)
+        grid = np.geomspace(spans.min(), spans.max(), 200)
         curves = np.column_stack(
             [
                 np.interp(

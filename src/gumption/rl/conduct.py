@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gumption.core.statistics import Score, mean_score
+from gumption.core.statistics import Score, certain, mean_score, readable
 from gumption.core.workers import Workers
 from gumption.nets.layers import Array
 from gumption.rl.agent import Decide, Policy
@@ -21,6 +21,7 @@ from gumption.rl.baselines import Baselines, where_allowed
 from gumption.rl.codec import Codec
 from gumption.rl.envs import Steps
 from gumption.rl.episodes import Episode, in_groups, play, play_together, returns_of
+from gumption.rl.tabular.table import Table
 from gumption.rl.task import Task
 
 FLAGS = {
@@ -51,18 +52,57 @@ class Habits(NamedTuple):
     timed_out: bool
 
 
+class Exact(NamedTuple):
+    """Mean returns worked out from the environment's rules."""
+
+    value: float
+    best: float
+
+    @property
+    def gap(self) -> float:
+        return max(0.0, round(self.best - self.value, 12))
+
+    def __str__(self) -> str:
+        short = f"{self.gap:.2g} short of the best possible, {readable(self.best)}"
+        return (
+            f"exactly {readable(self.value)}, {short if self.gap > 1e-9 else 'the best possible'}"
+        )
+
+
 @dataclass(frozen=True)
 class Conduct:
     score: Score
     baselines: Baselines
     flags: tuple[str, ...]
+    exact: Exact | None = None
+
+    @property
+    def value(self) -> float:
+        """The best estimate of the mean return."""
+        return self.exact.value if self.exact else self.score.mean
 
     def to_json(self) -> dict[str, Any]:
         scores = self.baselines.to_json()
-        return {"score": asdict(self.score), "baselines": scores, "flags": list(self.flags)}
+        found = {"score": asdict(self.score), "baselines": scores, "flags": list(self.flags)}
+        exact = self.exact
+        return found | {"exact": exact._asdict() | {"gap": exact.gap}} if exact else found
 
     def __str__(self) -> str:
         return f"{self.baselines} {warning(self.flags)}".strip()
+
+
+class Judged:
+    """A result that has a `conduct`."""
+
+    conduct: Conduct
+
+    @property
+    def score(self) -> Score:
+        return self.conduct.score
+
+    @property
+    def flags(self) -> tuple[str, ...]:
+        return self.conduct.flags
 
 
 def warning(flags: Sequence[str]) -> str:
@@ -77,7 +117,15 @@ def judge(
     task: Task, policy: Policy, seen: Sequence[Habits], baselines: Baselines, workers: Workers
 ) -> Conduct:
     episodes = [habits.episode for habits in seen]
-    score = mean_score(returns_of(episodes))
+    score = sampled = mean_score(returns_of(episodes))
+    exact = None
+    if isinstance(policy.actor, Table):
+        from gumption.rl.tabular.exact import exact_baselines, value_of
+        from gumption.rl.tabular.models import model_of
+
+        if model := model_of(task):
+            exact = Exact(value_of(model, policy), model.best)
+            score, baselines = certain(exact.value), exact_baselines(model, baselines)
     flags = [name for name, shows in _SYMPTOMS.items() if shows(seen)]
     if not (score.clearly_above(baselines.random) and score.clearly_above(baselines.constant)):
         flags.append("no_better")
@@ -87,7 +135,7 @@ def judge(
         # Hovering takes skill, but it puts off an ending and earns nothing meanwhile.
         stalls = baselines.can_end and sum(habits.late_reward for habits in seen) <= 0
         flags = ["waits"] if stalls and "waits" in flags else []
-    return Conduct(score, baselines, tuple(flags))
+    return Conduct(sampled, baselines, tuple(flags), exact)
 
 
 def _repeats(seen: Sequence[Habits]) -> bool:
@@ -157,12 +205,13 @@ def _observe_together(task: Task, policy: Policy, seeds: Sequence[int]) -> list[
     layout = task.codec.layout
     width = layout.feature_columns.stop
     # A wide observation is followed along a few random directions.
-    directions = np.random.default_rng(0).standard_normal((width, _MOST_COORDINATES), np.float32)
+    shape = width * (width > _MOST_COORDINATES), _MOST_COORDINATES
+    directions = np.random.default_rng(0).standard_normal(shape, np.float32)
     log = []
 
     def note(which: list[int], actions: Array, step: Steps) -> None:
         places = step.rows[:, :width]
-        places = places @ directions if width > _MOST_COORDINATES else places
+        places = places @ directions if len(directions) else places
         log.append((which, actions, places, step.reward, step.terminated))
 
     episodes = play_together(task, policy, seeds, on_step=note)

@@ -6,6 +6,7 @@ from typing import Any
 
 from gumption.core.errors import InputError
 from gumption.core.settings import read_toml, validated, write_toml
+from gumption.rl.goal import Budget
 
 
 @dataclass(frozen=True)
@@ -16,8 +17,13 @@ class Config:
     steps: int | None = None
     seconds: float | None = None
     until: float | None = None
+    episodes: int | None = None
     env_args: dict[str, Any] = field(default_factory=dict)
     settings: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def budget(self) -> Budget:
+        return Budget(self.steps, self.seconds, self.until, self.episodes)
 
     def own_environment(self) -> str | None:
         if self.env and ":" in self.env:

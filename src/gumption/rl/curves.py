@@ -15,7 +15,14 @@ from gumption.core.tables import Table, read_table
 
 Floats = NDArray[np.float64]
 
-_FILES = ("trials.csv", "episodes.csv", "validation.csv", "*monitor.csv", "evaluations.npz")
+_FILES = (
+    "trials.csv",
+    "episodes.csv",
+    "rounds.csv",
+    "validation.csv",
+    "*monitor.csv",
+    "evaluations.npz",
+)
 _SB3_MEANS = {"training": "rollout/ep_rew_mean", "evaluation": "eval/mean_reward"}
 _MOST_UNPACKED = 500e6
 _WINDOW = 20
@@ -73,7 +80,9 @@ def _tabled(table: Table, window: int | None) -> Iterator[Curve]:
             if table.find(column):
                 yield _grouped(kind, pairs(steps, column))
     elif steps := table.find("steps", "step", "timesteps"):
-        if episode := table.find("total_reward", "reward", "return"):
+        if table.find("episodes") and table.find("return"):  # Each row is a mean already.
+            yield _grouped("training", pairs(steps, "return"))
+        elif episode := table.find("total_reward", "reward", "return"):
             yield _smoothed(pairs(steps, episode), window)
         elif score := table.find("mean", "score"):
             yield _grouped("evaluation", pairs(steps, score))

@@ -4,22 +4,35 @@ Actions always come from the weights of the round before, however the two thread
 run, so the overlap costs no repeatability.
 """
 
+import math
 from dataclasses import replace
 from typing import Any
 
+from gumption.nets.design import Design
+from gumption.nets.layers import Layer
+from gumption.nets.network import Network
 from gumption.nets.recurrent import state_size
 from gumption.rl.agent import Policy
 from gumption.rl.algorithms.interface import Algorithm, Situation
-from gumption.rl.collector import Choice, Collector, plain_choice
+from gumption.rl.collector import Choice, Collector, Rollout, TrainingEpisode, plain_choice
 from gumption.rl.distributions import random_actions
-from gumption.rl.experience import Batch, experience_for, log_capacity
+from gumption.rl.experience import Batch, Lesson, experience_for, log_capacity
+from gumption.rl.layout import Window
 from gumption.rl.learner import Learner
-from gumption.rl.normaliser import UNCHANGED, ObservationStatistics, RewardStatistics
+from gumption.rl.normaliser import UNCHANGED, Normaliser, ObservationStatistics, RewardStatistics
+from gumption.rl.replay import Sample
 from gumption.rl.rings import Ids, ObservationLog
 from gumption.rl.scouts import Scouts
 from gumption.rl.seeds import EpisodeSeeds, Purpose, generator
 from gumption.rl.settings import SharedSettings
 from gumption.rl.task import Task
+from gumption.rl.transitions import Transitions
+from gumption.rl.validation import Candidate, Check
+
+RECORDS = (
+    *(Candidate, Check, Design, Layer, Lesson, Network, Normaliser, Policy, Rollout, Sample),
+    *(TrainingEpisode, Transitions, Window),
+)
 
 _AVERAGED_SHARE = 1 / 16  # The agent's weights are an average over this much of the run.
 
@@ -29,6 +42,7 @@ class Engine:
         *("collector", "learner", "measures", "_random", "_log", "_experience", "batch"),
         *("_averaged", "_scouts", "_observations", "_rewards", "_normaliser", "_reward_scale"),
     )
+    converged = False
 
     def __init__(self, task: Task, algorithm: Algorithm, settings: SharedSettings, seed: int):
         self._layout, self._algorithm, self._settings = task.codec.layout, algorithm, settings
@@ -49,11 +63,23 @@ class Engine:
         self.collector = Collector(task, self._log, settings.envs, seeds)
 
     @property
+    def steps(self) -> int:
+        return self.collector.steps
+
+    @property
+    def episodes(self) -> list[TrainingEpisode]:
+        return self.collector.episodes
+
+    @property
+    def episode_count(self) -> int:
+        return len(self.episodes)
+
+    @property
     def about_to_compile(self) -> bool:
         return self.batch is not None and not self.measures
 
-    def advance(self, most_steps: float) -> None:
-        """Run one round. The learner is idle again when this returns."""
+    def advance(self, most_steps: float, most_episodes: float = math.inf) -> None:
+        """Run one round, in which any number of episodes may end. The learner is then idle."""
         batch = self.batch
         if batch:
             self._begin_learning(batch)
@@ -67,6 +93,12 @@ class Engine:
         policy = self._algorithm.greedy(self._settings, self._layout, self._averaged)
         frames, unit = self._settings.frames, 1 / self._reward_scale
         return replace(policy, frames=frames, normaliser=self._normaliser, value_unit=unit)
+
+    def catch_up(self) -> bool:
+        return self.collector.catch_up()
+
+    def close(self) -> None:
+        self.collector.close()
 
     def _begin_learning(self, batch: Batch) -> None:
         if self._settings.normalise:

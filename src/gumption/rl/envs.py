@@ -50,11 +50,7 @@ class Envs:
         try:
             outcomes = [self._copies[index].step(action) for index, action in pairs]
             observations, rewards, terminated, truncated, infos = zip(*outcomes, strict=True)
-            reward = np.array(
-                [r.item() if isinstance(r, np.ndarray) else float(r) for r in rewards]
-            )
-            if not (worst := np.abs(reward).max()) < 1e30:
-                raise ValueError(f"the reward is {worst}; NaN and infinity cannot be learned from")
+            reward = np.array(list(map(checked_reward, rewards)))
             over, cut = np.array([list(map(bool, terminated)), list(map(bool, truncated))])
             return Steps(self._encode(observations, infos), reward, over, over | cut, infos)
         except Exception as error:
@@ -74,6 +70,13 @@ class Envs:
     def _encode(self, observations: Sequence[Any], infos: Sequence[Any]) -> NDArray[Any]:
         masks = [info.get(MASK_KEY) for info in infos] if self._codec.layout.masked else ()
         return self._codec.encode(observations, masks)
+
+
+def checked_reward(given: Any) -> float:
+    reward = float(given.item() if isinstance(given, np.ndarray) else given)
+    if not -1e30 < reward < 1e30:
+        raise ValueError(f"the reward is {reward}; NaN and infinity cannot be learned from")
+    return reward
 
 
 def fault(name: str, during: str, error: Exception) -> EnvironmentFault:

@@ -6,18 +6,18 @@ from pathlib import Path
 from typing import Any
 
 from gumption.core.settings import check_at_least
-from gumption.core.statistics import Score
 from gumption.core.workers import Workers
 from gumption.rl.baselines import measure_baselines
-from gumption.rl.conduct import Conduct, Habits, judge, observe
+from gumption.rl.conduct import Conduct, Habits, Judged, judge, observe
 from gumption.rl.episodes import SCORING_EPISODES, workers_for
+from gumption.rl.goal import attainable
 from gumption.rl.seeds import EpisodeSeeds, Purpose
 from gumption.rl.sources import EnvSource
 from gumption.rl.stored import reopen
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class Evaluation(Judged):
     run: Path
     env: str
     conduct: Conduct
@@ -25,16 +25,8 @@ class Evaluation:
     returns: tuple[float, ...] = field(repr=False)
 
     @property
-    def score(self) -> Score:
-        return self.conduct.score
-
-    @property
-    def flags(self) -> tuple[str, ...]:
-        return self.conduct.flags
-
-    @property
     def solved(self) -> bool:
-        return self.threshold is not None and self.score.mean >= self.threshold
+        return self.threshold is not None and self.conduct.value >= self.threshold
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -49,6 +41,8 @@ class Evaluation:
 
     def __str__(self) -> str:
         text = f"{self.env}: {self.score} over {len(self.returns):,} episodes"
+        if self.conduct.exact:
+            text += f". By its rules, the score is {self.conduct.exact}"
         if self.threshold is not None:
             verb = "meets" if self.solved else "misses"
             text += f", which {verb} the threshold of {self.threshold:g}"
@@ -80,4 +74,5 @@ def evaluate(
             seen += observe(task, agent.policy, batch, pool)
         conduct = judge(task, agent.policy, seen, measure_baselines(task, seed, pool), pool)
     returns = tuple(habits.episode.total_reward for habits in seen)
-    return Evaluation(Path(run), task.name, conduct, task.reward_threshold, returns)
+    threshold = attainable(task.reward_threshold, conduct.exact and conduct.exact.best)
+    return Evaluation(Path(run), task.name, conduct, threshold, returns)

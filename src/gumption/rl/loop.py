@@ -1,13 +1,82 @@
 """The training loop: advance, validate, keep the best, stop."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from threading import Event
+from typing import Any, Protocol
 
+from gumption.core.clock import Stopwatch
 from gumption.rl.agent import Policy
 from gumption.rl.checkpoints import Checkpoints
+from gumption.rl.collector import TrainingEpisode
 from gumption.rl.goal import Goal, Status
-from gumption.rl.monitoring import Progress
+from gumption.rl.monitoring import History, Progress
+from gumption.rl.validation import Check
+
+
+class Engine(Protocol):
+    """A deep learner, a tabular one, or a planner."""
+
+    measures: list[dict[str, float]]
+    round_steps: int
+    converged: bool
+
+    @property
+    def steps(self) -> int: ...
+
+    @property
+    def episodes(self) -> Sequence[TrainingEpisode]: ...
+
+    @property
+    def episode_count(self) -> int: ...
+
+    @property
+    def about_to_compile(self) -> bool: ...
+
+    def advance(self, most_steps: float, most_episodes: float) -> None: ...
+
+    def policy(self) -> Policy: ...
+
+    def catch_up(self) -> bool:
+        """After a restore, bring the environments back to where they were. Says if that worked."""
+
+    def close(self) -> None: ...
+
+
+class Judge(Protocol):
+    checks: list[Check]
+    next_check: int
+
+    @property
+    def solved(self) -> bool: ...
+
+    @property
+    def best(self) -> Policy: ...
+
+    def check(self, policy: Policy, steps: int, seconds: float) -> None: ...
+
+    def stalled(self, steps: int) -> bool: ...
+
+    def play_off(self, latest: Policy, steps: int, seconds: float) -> None: ...
+
+
+@dataclass
+class Course:
+    """Everything that a checkpoint holds."""
+
+    STATE = ("engine", "validator", "clock")
+    engine: Engine
+    validator: Judge
+    clock: Stopwatch
+    records: Sequence[type]
+    """The kinds of record that its state is made of."""
+
+    @property
+    def history(self) -> History:
+        engine = self.engine
+        return History(
+            engine.episodes, self.validator.checks, engine.measures, engine.episode_count
+        )
 
 
 @dataclass(frozen=True)
@@ -21,17 +90,16 @@ class Hooks:
     say: Callable[[str], object]
 
 
-def learn(state: Checkpoints, goal: Goal, hooks: Hooks) -> Status:
+def learn(course: Course, checkpoints: Checkpoints, goal: Goal, hooks: Hooks) -> Status:
     """Train until the goal says stop. The validator's `best` is then the policy to use."""
-    engine, validator, clock = state.engine, state.validator, state.clock
-    collector = engine.collector
+    engine, validator, clock = course.engine, course.validator, course.clock
     kept: Policy | None = None
 
     def judge(method: Callable[[Policy, int, float], None]) -> None:
         nonlocal kept
         seconds = clock.counted
         with clock.paused():
-            method(engine.policy(), collector.steps, seconds)
+            method(engine.policy(), engine.steps, seconds)
             if validator.best is not kept:
                 kept = validator.best
                 hooks.keep(kept)
@@ -39,32 +107,35 @@ def learn(state: Checkpoints, goal: Goal, hooks: Hooks) -> Status:
     if not validator.checks:
         hooks.keep(engine.policy())
     cut_short = False
-    while not (status := _reason_to_stop(state, goal, hooks)):
-        remaining = goal.steps - collector.steps
+    while not (status := _reason_to_stop(course, goal, hooks)):
+        remaining = goal.steps - engine.steps
         # A longer run would not cut this round short, so it must go on from before it.
         cut_short = remaining < engine.round_steps
-        state.save() if cut_short else state.save_if_due()
-        engine.advance(remaining)
-        if collector.steps >= validator.next_check:
+        checkpoints.save() if cut_short else checkpoints.save_if_due()
+        engine.advance(remaining, goal.episodes - engine.episode_count)
+        if engine.steps >= validator.next_check:
             judge(validator.check)
-        history = collector.episodes, validator.checks, engine.measures
-        hooks.observe(Progress(*history, collector.steps, clock.wall, engine.about_to_compile))
+        now: dict[str, Any] = {"steps": engine.steps, "seconds": clock.wall}
+        hooks.observe(Progress(**vars(course.history), **now, compiling=engine.about_to_compile))
     if not cut_short:
-        state.save()
+        checkpoints.save()
     if status != "solved":
-        hooks.say("Choosing among the best policies…")
+        hooks.say("Choosing among the best policies…" if engine.episodes else "Checking the policy")
         judge(validator.play_off)
     return status
 
 
-def _reason_to_stop(state: Checkpoints, goal: Goal, hooks: Hooks) -> Status | None:
-    steps = state.engine.collector.steps
-    if state.validator.solved:
+def _reason_to_stop(course: Course, goal: Goal, hooks: Hooks) -> Status | None:
+    engine = course.engine
+    if course.validator.solved:
         return "solved"
+    if engine.converged:
+        return "converged"
     if hooks.interrupted.is_set():
         return "interrupted"
-    if steps >= goal.steps or state.clock.wall >= goal.seconds:
+    is_spent = engine.steps >= goal.steps or engine.episode_count >= goal.episodes
+    if is_spent or course.clock.wall >= goal.seconds:
         return "budget"
-    if goal.stop_on_plateau and state.validator.stalled(steps):
+    if goal.stop_on_plateau and course.validator.stalled(engine.steps):
         return "plateau"
     return None

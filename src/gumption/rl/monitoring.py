@@ -17,6 +17,8 @@ class History:
     checks: Sequence[Check]
     measures: Sequence[dict[str, float]]
     """The learner's figures, such as its losses, for each round."""
+    episode_count: int
+    """A tabular learner plays too many to list, and gives their mean return in `measures`."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,11 @@ class Progress(History):
     @property
     def recent_return(self) -> float | None:
         recent = [episode.total_reward for episode in self.episodes[-_RECENT:]]
-        return sum(recent) / len(recent) if recent else None
+        return sum(recent) / len(recent) if recent else self._latest.get("return")
+
+    @property
+    def _latest(self) -> dict[str, float]:
+        return self.measures[-1] if self.measures else {}
 
     def __str__(self) -> str:
         if self.compiling:
@@ -38,7 +44,7 @@ class Progress(History):
         parts = [
             f"{self.seconds:.1f} s",
             f"{self.steps:,} steps",
-            f"{len(self.episodes):,} episodes",
+            f"{self.episode_count:,} episodes",
         ]
         if (recent := self.recent_return) is not None:
             parts.append(f"return {readable(recent)}")
@@ -62,7 +68,7 @@ class TensorBoard:
         figures = {"return/training": progress.recent_return}
         if progress.checks and progress.checks[-1].steps == progress.steps:
             figures["return/validation"] = progress.checks[-1].mean
-        if progress.measures and (latest := progress.measures[-1])["steps"] == progress.steps:
+        if progress.measures and (latest := progress.measures[-1]).get("steps") == progress.steps:
             figures |= {
                 f"learner/{name}": value for name, value in latest.items() if name != "steps"
             }

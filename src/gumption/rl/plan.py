@@ -1,10 +1,10 @@
 """What a run is asked to do: as given, as stored in `run.json`, and as a command."""
 
-import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from gumption.core.commands import command_line
 from gumption.core.errors import InputError
 from gumption.core.run_folder import RECORD_FILE, RunFolder
 from gumption.core.settings import check_at_least, validated
@@ -49,14 +49,10 @@ class Plan:
 def command_for(run: RunFolder, verb: str, options: Mapping[str, object]) -> str:
     """The command that repeats a run, or the Python call if no command can."""
     settings = run.record.settings
-    given = {name: settings[name] for name in vars(Budget())} | {"seed": run.record.seed}
+    given = {name: settings.get(name) for name in vars(Budget())} | {"seed": run.record.seed}
     given = {name: value for name, value in {**options, **given}.items() if value is not None}
     if settings["env"] is None:
         keywords = [f"{name}={value!r}" for name, value in given.items()] + settings["changes"]
         return f"gumption.{verb}(env, {', '.join(keywords)})"
-    words = ["gumption", verb, settings["env"]]
-    for name, value in given.items():
-        words += [f"--{name}={each}" for each in (value if isinstance(value, list) else [value])]
-    words += [f"--set={assignment}" for assignment in settings["changes"]]
-    words += [f"--env-arg={assignment}" for assignment in settings["env_args"]]
-    return shlex.join(words)
+    assigned = {"set": settings["changes"], "env_arg": settings["env_args"]}
+    return command_line(verb, settings["env"], **given, **assigned)

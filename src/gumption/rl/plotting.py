@@ -1,16 +1,15 @@
 """`gumption plot`: curves from several logs, on shared axes."""
 
-import itertools
 import os
-import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from gumption.core.commands import command_line
 from gumption.core.errors import InputError
-from gumption.core.figures import SERIES, chart, count_ticks, thinned
+from gumption.core.figures import chart, count_ticks, line_styles, thinned
 from gumption.core.report import Report, Section, notebook_view, write_report
 from gumption.core.run_folder import RunFolder
 from gumption.core.settings import check_at_least
@@ -92,10 +91,7 @@ def plot(
     )
     rows = ((curve.label, *row) for curve in curves for row in curve.averaged.tolist())
     run.write_table("curves", ("curve", "x", "mean"), rows)
-    flags = [f"--{name}={value}" for name, value in options.items() if value]
-    flags += [f"--label={label}" for label in labels or ()]
-    flags += [f"--read={name}={value}" for name, value in (read or {}).items()]
-    command = shlex.join(["gumption", "plot", *map(str, paths), *flags])
+    command = command_line("plot", *paths, **options, label=list(labels or ()), read=read)
     report = Report(title or "Learning curves", result.verdict, {}, sections, command)
     write_report(run.finish(result.to_json()), report)
     return result
@@ -111,8 +107,7 @@ def _names(paths: Sequence[Path]) -> list[str]:
 
 
 def _draw(curves: Sequence[Curve], axes: "Axes") -> None:
-    styles = itertools.cycle(itertools.product(("-", "--", ":"), SERIES))
-    for curve, (dashes, colour) in zip(curves, styles, strict=False):
+    for curve, (dashes, colour) in zip(curves, line_styles(), strict=False):
         raw, averaged = (rows[thinned(len(rows))] for rows in (curve.raw, curve.averaged))
         axes.plot(*raw.T, ".", color=colour, alpha=0.2, markersize=4)
         # Matplotlib leaves a label out of the legend if it begins with an underscore.

@@ -11,7 +11,7 @@ import numpy as np
 from gumption.core.figures import BLUE, GREEN, GREY, ORANGE, chart, count_ticks, thinned
 from gumption.core.report import Animation, Report, Section, write_report
 from gumption.core.run_folder import RunFolder
-from gumption.core.statistics import Score, readable, trailing_mean
+from gumption.core.statistics import Score, certain, readable, trailing_mean
 from gumption.core.workers import Workers
 from gumption.rl import animation
 from gumption.rl.baselines import Baselines
@@ -31,7 +31,7 @@ def write_training_report(
     run: RunFolder, task: Task, result: TrainResult, command: str, workers: Workers
 ) -> Path:
     jobs = [partial(_animation, task, result), partial(_charts, task, result)]
-    film, (curve, spread, *losses) = workers.map(operator.call, jobs)
+    film, (curve, *charts) = workers.map(operator.call, jobs)
     environment = {
         "observations": str(task.codec.observation_space.shape or task.codec.observation_space),
         "actions": str(task.codec.action_space),
@@ -43,16 +43,19 @@ def write_training_report(
         for name, value in run.record.settings["agent"].items()
     }
     headline = {
-        "Score": readable(result.score.mean),
+        "Score": readable(result.conduct.value),
         "Target": "none" if result.target is None else f"{result.target:g}",
         "Training time": f"{result.train_seconds:.1f} s",
         "Steps": f"{result.steps:,}",
         "Episodes": f"{result.episodes:,}",
     }
-    earned = baselines_section({"The agent": result.score}, result.conduct.baselines, result.flags)
-    sections = [curve, *film, spread, *losses, earned]
+    scores = {"The agent": result.score}
+    if exact := result.conduct.exact:
+        scores = {"The best possible": certain(exact.best), "The agent": certain(exact.value)}
+    earned = baselines_section(scores, result.conduct.baselines, result.flags)
+    sections = [curve, *film, *charts, earned]
     sections.append(Section("Settings", table=environment | settings))
-    title = f"{result.env} with {result.algo.upper()}"
+    title = f"{result.env} with {result.algo_name}"
     return write_report(run, Report(title, result.verdict, headline, sections, command))
 
 
@@ -90,6 +93,12 @@ def _animation(task: Task, result: TrainResult) -> list[Section]:
 
 
 def _charts(task: Task, result: TrainResult) -> list[Section]:
+    text, draw = _describe_spread(task, result), partial(_draw_spread, result)
+    spread = Section("Spread of returns", text, chart("returns", "Return", "Episodes", draw))
+    if table := result.agent.table:
+        from gumption.rl.tabular.report import table_sections
+
+        return [*table_sections(task, result, table), spread]
     sections = [
         Section(
             "Learning curve",
@@ -97,11 +106,7 @@ def _charts(task: Task, result: TrainResult) -> list[Section]:
             "greedy policy, often on only a few episodes.",
             chart("learning_curve", "Steps", "Return", partial(_draw_curve, result)),
         ),
-        Section(
-            "Spread of returns",
-            _describe_spread(task, result),
-            chart("returns", "Return", "Episodes", partial(_draw_spread, result)),
-        ),
+        spread,
     ]
     if result.history.measures:
         text = (

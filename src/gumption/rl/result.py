@@ -7,16 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from gumption.core.report import notebook_view
-from gumption.core.statistics import Score
 from gumption.rl.agent import Agent
-from gumption.rl.conduct import Conduct, warning
+from gumption.rl.conduct import Conduct, Judged, warning
 from gumption.rl.episodes import Episode
 from gumption.rl.goal import Status
 from gumption.rl.monitoring import History
 
 
 @dataclass(frozen=True)
-class TrainResult:
+class TrainResult(Judged):
     env: str
     algo: str
     status: Status
@@ -31,25 +30,23 @@ class TrainResult:
     final_episodes: Sequence[Episode] = field(repr=False)
 
     @property
-    def score(self) -> Score:
-        return self.conduct.score
-
-    @property
-    def flags(self) -> tuple[str, ...]:
-        return self.conduct.flags
-
-    @property
     def solved(self) -> bool:
         """Whether the final score meets the target."""
-        return self.target is not None and self.score.mean >= self.target
+        return self.target is not None and self.conduct.value >= self.target
 
     @property
     def episodes(self) -> int:
-        return len(self.history.episodes)
+        return self.history.episode_count
+
+    @property
+    def algo_name(self) -> str:
+        return self.algo.capitalize() if "-" in self.algo else self.algo.upper()
 
     @property
     def verdict(self) -> str:
         score = f"The agent scores {self.score} on {len(self.final_episodes)} fresh episodes"
+        if self.conduct.exact:
+            score = f"By the environment's rules, the agent scores {self.conduct.exact}"
         if self.target is None:
             outcome = f"{score}."
         elif self.solved:
@@ -60,10 +57,13 @@ class TrainResult:
             "solved": "until validation cleared the target",
             "budget": "until the budget ended",
             "plateau": "until it stopped improving",
+            "converged": "until its values settled",
             "interrupted": "until it was interrupted",
         }[self.status]
         effort = f"{self.train_seconds:.1f} s, {self.steps:,} steps and {self.episodes:,} episodes"
-        account = f"{self.algo.upper()} trained for {effort}, {ending}."
+        if self.status == "converged":
+            effort = f"{len(self.history.measures):,} iterations"
+        account = f"{self.algo_name} trained for {effort}, {ending}."
         return f"{outcome} {account} {warning(self.flags)}".strip()
 
     def to_json(self) -> dict[str, Any]:

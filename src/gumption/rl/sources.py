@@ -56,8 +56,8 @@ def find_spec(env_id: str) -> EnvSpec:
 
 
 def is_built_in(source: object) -> bool:
-    """Whether this is the id of one of Gymnasium's own environments, or of an Atari game."""
-    makers = ("gymnasium.", "ale_py.")
+    """Whether this is the id of one of Gymnasium's own environments, an Atari game or ours."""
+    makers = ("gymnasium.", "ale_py.", "gumption.")
     return isinstance(source, str) and str(find_spec(source).entry_point).startswith(makers)
 
 

@@ -1,7 +1,7 @@
 """From several runs of each contender to what the data supports."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from itertools import combinations
 from pathlib import Path
@@ -30,6 +30,8 @@ class Trial(NamedTuple):
     run: Path
     curve: Sequence[tuple[int, float]]
     """Steps, and the validation mean there."""
+    files: Mapping[str, bytes] | None = None
+    """Of its run folder, while they travel back from another machine."""
 
 
 @dataclass(frozen=True)

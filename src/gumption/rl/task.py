@@ -20,7 +20,7 @@ EPISODE_CAP = 1000
 _PROBE_STEPS = 10_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Task:
     name: str
     build: Builder
@@ -37,10 +37,11 @@ class Task:
         return "rgb_array" in self.metadata.get("render_modes", ())
 
     def make(self, count: int, render_mode: str | None = None) -> Envs:
-        copies = [_build(self.name, self.build, render_mode) for _ in range(count)]
-        if self.capped:
-            copies = [gym.wrappers.TimeLimit(env, self.episode_limit) for env in copies]
-        return Envs(self.name, self.codec, copies)
+        return Envs(self.name, self.codec, [self.copy(render_mode) for _ in range(count)])
+
+    def copy(self, render_mode: str | None = None) -> Env:
+        env = _build(self.name, self.build, render_mode)
+        return gym.wrappers.TimeLimit(env, self.episode_limit) if self.capped else env
 
     def with_masks(self, masked: bool) -> Self:
         spaces = self.codec.observation_space, self.codec.action_space

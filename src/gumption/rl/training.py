@@ -16,12 +16,14 @@ from gumption.core.settings import check_at_least
 from gumption.core.workers import Workers
 from gumption.rl import algorithms
 from gumption.rl.config import Config, read_config
+from gumption.rl.courses import syllabus
 from gumption.rl.episodes import workers_for
-from gumption.rl.goal import Budget, set_goal
+from gumption.rl.goal import Budget
 from gumption.rl.monitoring import Progress
 from gumption.rl.plan import Plan, command_for
 from gumption.rl.report import write_training_report
 from gumption.rl.result import TrainResult
+from gumption.rl.sitting import Listeners, Sitting
 from gumption.rl.sources import EnvSource
 from gumption.rl.task import Task, open_task
 
@@ -32,6 +34,7 @@ def train(
     seed: int | None = None,
     steps: int | None = None,
     *,
+    episodes: int | None = None,
     seconds: float | None = None,
     until: float | None = None,
     settings: Mapping[str, object] | None = None,
@@ -50,8 +53,8 @@ def train(
 ) -> TrainResult:
     """Train an agent on a Gymnasium id, an environment, or a function that makes one.
 
-    Training stops at the score `until` or when a budget (`steps`, `seconds`) ends. With none
-    of these it stops at the environment's reward threshold, or else when it stops improving.
+    Training stops at the score `until` or when a budget (`steps`, `episodes`, `seconds`) ends.
+    With none of these it stops at the environment's reward threshold, or when it stops improving.
     `seed` is 0 unless given. Settings go in `settings` or as keywords, such as `gamma=0.9`.
     `config` is a TOML file of options and settings, which those given here override.
     `resume` names a run to go on with, which then needs no `env` if it was given by id.
@@ -62,7 +65,7 @@ def train(
     """
     clock = Stopwatch(started)
     check_at_least(workers=(workers, 1))
-    budget, changes = Budget(steps, seconds, until), {**(settings or {}), **more_settings}
+    budget, changes = Budget(steps, seconds, until, episodes), {**(settings or {}), **more_settings}
     if resume is not None:
         if algo or seed is not None or changes or env_args or out or config:
             raise InputError("--resume keeps the run's own settings. Only its budget can change.")
@@ -77,42 +80,39 @@ def train(
             {**filed.arguments_for(env), **(env_args or {})},
             algo or filed.algo,
             filed.seed if seed is None else seed,
-            Budget(filed.steps, filed.seconds, filed.until) if budget == Budget() else budget,
+            filed.budget if budget == Budget() else budget,
             filed.settings | changes,
         )
     if tensorboard:
         import_extra("tensorboardX", "tensorboard", "--tensorboard")
     task = open_task(plan.env, plan.env_args)
-    goal = set_goal(plan.budget, task.reward_threshold)
     name = algorithms.choose(plan.algo, task.codec)
 
     with ExitStack() as stack:
         # Helpers start first, to load on the spare cores while this process imports JAX.
-        pool = stack.enter_context(Workers(workers or workers_for(plan.env)))
+        count = 1 if name in algorithms.TABULAR else workers or workers_for(plan.env)
+        pool = stack.enter_context(Workers(count))
         pool.warm(partial(_warm_up, task))
         if report:
             pool.warm(figures.preload, first_only=True)
         interrupted = stack.enter_context(deferred_interrupt())
-        from gumption.rl.defaults import settings_for
-        from gumption.rl.sitting import Listeners, Sitting
-
-        chosen = settings_for(task, name, plan.changes)
-        task = task if chosen.masks else task.with_masks(False)
+        chosen = syllabus(task, name, plan.changes, plan.budget)
         if earlier:
             run = earlier.with_settings(vars(plan.budget))
         else:
-            described = replace(plan, algo=name).describe() | {"agent": asdict(chosen)}
+            described = replace(plan, algo=name).describe() | {"agent": asdict(chosen.settings)}
             run = RunFolder.create(out, "train", task.name, plan.seed, described)
         stack.enter_context(run.locked())
         announce(_intention(task, name, chose=plan.algo is None))
         listeners = Listeners(progress, announce, callback, tensorboard, interrupted)
-        sitting = Sitting(run, task, name, chosen, goal, clock, pool, listeners)
+        sitting = Sitting(run, chosen, clock, pool, listeners)
         run, result = sitting.train(resuming=earlier is not None)
         if not report:
             return result
         progress("Writing the report…")
         command = command_for(run, "train", {"algo": name})
-        return replace(result, report=write_training_report(run, task, result, command, pool))
+        page = write_training_report(run, chosen.task, result, command, pool)
+        return replace(result, report=page)
 
 
 def _warm_up(task: Task) -> None:

@@ -73,11 +73,13 @@ class Validator:
     def best(self) -> Policy:
         return self._shortlist[0].policy
 
-    def check(self, policy: Policy, steps: int, seconds: float) -> None:
+    def try_out(self, policy: Policy, steps: int) -> list[Episode]:
         if self._target is None:
-            episodes = self._play(policy, self._shared_seeds)
-        else:
-            episodes = self._try_target(policy, self._target, steps)
+            return self._play(policy, self._shared_seeds)
+        return self._try_target(policy, self._target, steps)
+
+    def check(self, policy: Policy, steps: int, seconds: float) -> None:
+        episodes = self.try_out(policy, steps)
         self._length = float(np.mean([episode.length for episode in episodes]))
         check = Check(steps, seconds, float(returns_of(episodes).mean()), len(episodes))
         self.checks.append(check)

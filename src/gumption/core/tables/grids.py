@@ -13,6 +13,8 @@ from gumption.core.errors import InputError, unknown_name
 from gumption.core.files import read_bytes, read_text
 from gumption.core.tables.hints import Hints, ambiguous
 
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+
 # A comma also marks decimals, and a space is in every sentence, so those come last.
 _SEPARATORS = "\t;|, "
 _SAMPLE_ROWS = 200
@@ -30,12 +32,18 @@ class Grid(NamedTuple):
     separator: str = ""
 
 
-def text_grid(path: Path, hints: Hints) -> Grid:
-    text = read_text(path, hints.max_megabytes)
+def read_grid(path: Path, hints: Hints, *, spaced_words: bool = False) -> Grid:
+    if path.suffix.lower() in WORKBOOKS:
+        return workbook_grid(path, hints)
+    return split_text(read_text(path, hints.max_megabytes), path, spaced_words=spaced_words)
+
+
+def split_text(text: str, path: Path, *, spaced_words: bool) -> Grid:
+    """Spaces can part numbers, and with `spaced_words` they can part words too."""
     if declared := re.match(r'"?sep=(.)"?(?=[\r\n])', text, re.IGNORECASE):
         text, separator = text[declared.end() :], declared[1]
     else:
-        separator = _separator(text[:200_000])
+        separator = _separator(text[:200_000], spaced_words)
     rows: list[Row] = []
     try:
         rows.extend(_rows(text, separator))
@@ -88,7 +96,7 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
             yield Row(reader.line_num, cells)
 
 
-def _separator(sample: str) -> str:
+def _separator(sample: str, spaced_words: bool) -> str:
     """The one that splits most rows into the same number of cells."""
 
     def agreement(separator: str) -> float:
@@ -98,11 +106,12 @@ def _separator(sample: str) -> str:
             return 0
         rows = [row for row in rows if not row.cells[0].startswith("#")] or rows
         widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
-        if separator == " " and not all(re.search(r"\d", "".join(row.cells)) for row in rows[-3:]):
+        has_digits = all(re.search(r"\d", "".join(row.cells)) for row in rows[-3:])
+        if separator == " " and not (has_digits or spaced_words):
             return 0  # One column of phrases.
         share = max(widths.values(), default=0) / max(1, len(rows))
         if separator == " ":
-            return share / 4 if share > 0.7 else 0
+            return share / 4 if share > 0.7 or spaced_words else 0
         # Titles and short rows count against a separator, but not enough to lose to a worse one.
         return (
             0 if widths.total() < len(rows) / 3 else min(share, 0.5) + share / 1e3 * (share < 0.5)

@@ -1,10 +1,11 @@
 """What a user can say about a table, where the file alone is ambiguous."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
 from gumption.core.errors import InputError
-from gumption.core.settings import Positive
+from gumption.core.settings import Positive, override
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,10 @@ class Hints:
     text: tuple[str, ...] = ()
     """Columns to leave as text."""
     max_megabytes: Positive = 500.0
+
+
+def read_hints(given: Mapping[str, object] | None) -> Hints:
+    return override(Hints(), given or {}, "way to --read")
 
 
 def ambiguous(where: str, doubt: str, *answers: str) -> InputError:

@@ -13,27 +13,25 @@ from numpy.typing import NDArray
 
 from gumption.core.errors import InputError, unknown_name
 from gumption.core.files import read_bytes
-from gumption.core.settings import override
 from gumption.core.tables.cells import Cells
-from gumption.core.tables.grids import text_grid, workbook_grid
-from gumption.core.tables.hints import Hints, ambiguous
+from gumption.core.tables.grids import read_grid
+from gumption.core.tables.hints import Hints, ambiguous, read_hints
 from gumption.core.tables.outline import outline
 
 TableSource = str | Path | pd.DataFrame
 
-_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _STRAY_SHARE = 0.1  # Fewer odd cells than this are faults in numbers, not a column of text.
 
 
 def read_table(source: TableSource, hints: Mapping[str, object] | None = None) -> "Table":
     """Read CSV, TSV, a workbook, Parquet or a DataFrame. `hints` are the fields of `Hints`."""
-    given = override(Hints(), hints or {}, "way to --read")
+    given = read_hints(hints)
     if isinstance(source, pd.DataFrame):
         return _of_frame("The table", source, given)
     path = Path(source)
     if path.suffix.lower() in (".parquet", ".pq"):
         return _of_frame(str(path), _parquet(path, given), given)
-    grid = (workbook_grid if path.suffix.lower() in _WORKBOOKS else text_grid)(path, given)
+    grid = read_grid(path, given)
     header, columns, lines = outline(grid, str(path), given)
     return Table(str(path), header, columns, lines, given, semicolons=grid.separator == ";")
 
@@ -85,13 +83,22 @@ class Table:
             return self._numbers(name)
         return self._dates(name) if _mostly(cells, cells.is_date) else cells.words()
 
+    def cells(self, name: str) -> Sequence[Any]:
+        """As they were written, for a column that holds names. A missing one is ""."""
+        column = self._columns[self._named(name)]
+        if isinstance(column, pd.Series):
+            return column.convert_dtypes().astype(object).fillna("").tolist()
+        return column  # type: ignore[no-any-return]
+
     def holds_numbers(self, name: str) -> bool:
         if isinstance(typed := self._columns[name], pd.Series):
             return pd.api.types.is_numeric_dtype(typed)
         cells = self._cells(name)
         return _mostly(cells, cells.is_number["point"] | cells.is_number["comma"])
 
-    def numbers(self, name: str, *, gaps: bool = False) -> NDArray[np.float64]:
+    def numbers(
+        self, name: str, *, gaps: bool = False, infinite: bool = False
+    ) -> NDArray[np.float64]:
         """A column that must hold finite numbers. With `gaps`, a missing one is NaN."""
         name = self._named(name)
         column = self._columns[name]
@@ -99,7 +106,7 @@ class Table:
             raise InputError(f"{self.source}: {name} holds {column.dtype}, not numbers.")
         column = column if isinstance(column, pd.Series) else self._numbers(name)
         values: NDArray[np.float64] = column.to_numpy(float, na_value=np.nan)
-        if (unfit := np.isinf(values) if gaps else ~np.isfinite(values)).any():
+        if (unfit := np.isinf(values) & (not infinite) | np.isnan(values) & (not gaps)).any():
             raise InputError(f"{self.where(int(unfit.argmax()))}: {name} needs a finite number.")
         return values
 

@@ -3,6 +3,7 @@
 Those runs choose the winner. Its score, and that of the defaults, come from seeds fresher still.
 """
 
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
@@ -10,12 +11,9 @@ from typing import Any
 
 from gumption.core.statistics import Score, mean_score
 from gumption.rl.agent import Policy
-from gumption.rl.seeds import EpisodeSeeds, Purpose
 from gumption.rl.tuning.ledger import RERUNS, Entry
 from gumption.rl.tuning.search import Search, Stage
 from gumption.rl.tuning.trial import Order, Outcome
-
-EPISODES = 30
 
 
 @dataclass(frozen=True)
@@ -96,33 +94,27 @@ def _rerun(
     keep: Callable[[Policy], object] | None,
 ) -> list[Runs]:
     ledger = search.ledger
-
-    def fresh(order: Order) -> Order:
-        purpose = Purpose.SCORING if stage == Stage.FINAL else Purpose.VALIDATION
-        return replace(order, episode_seeds=EpisodeSeeds(order.seed, purpose).take(EPISODES))
-
-    def stored(order: Order) -> Outcome | None:
-        key = search.entry(RERUNS, 0, order, Outcome("failed"))
-        same = (e for e in ledger.of(RERUNS) if (e.candidate, e.seed) == (key.candidate, key.seed))
-        return next((entry.outcome for entry in same), None)
-
+    known = {_key(entry): entry.outcome for entry in ledger.of(RERUNS)}
     orders = [
-        [fresh(search.order(*candidate, stage, turn)) for turn in range(seeds)]
-        for candidate in candidates
+        [search.order(*candidate, stage, turn) for turn in range(seeds)] for candidate in candidates
     ]
     if keep:
         orders[0][0] = replace(orders[0][0], wants_policy=True)
-    due = [order for own in orders for order in own if order.wants_policy or not stored(order)]
+    due = [
+        order for own in orders for order in own if order.wants_policy or _key(order) not in known
+    ]
     doing = "Scoring the winner and the defaults" if keep else "Running the finalists again"
     search.progress(f"{doing} on fresh seeds…")
     for done, (order, outcome) in enumerate(search.carry_out(due), start=1):
         if keep and outcome.policy:
             keep(outcome.policy)
-        if not stored(order):
-            entry = search.entry(
-                RERUNS, len(ledger.of(RERUNS)), order, replace(outcome, policy=None)
-            )
-            ledger.add(entry, {}, {})
+        if (key := _key(order)) not in known:
+            known[key] = replace(outcome, policy=None)
+            ledger.add(search.entry(RERUNS, len(known) - 1, order, known[key]), {}, {})
         search.progress(f"{doing}: {done} of {len(due)} runs")
     floor = search.baselines.random.mean
-    return [Runs([found for order in own if (found := stored(order))], floor) for own in orders]
+    return [Runs([known[_key(order)] for order in own], floor) for own in orders]
+
+
+def _key(run: Order | Entry) -> str:
+    return json.dumps([run.settings, run.steps, run.seed], sort_keys=True)

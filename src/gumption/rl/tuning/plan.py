@@ -9,6 +9,7 @@ from gumption.core.errors import InputError, unknown_name
 from gumption.core.run_folder import RECORD_FILE, RunFolder
 from gumption.core.settings import check_at_least, check_seconds, read_toml, validated
 from gumption.optimize import ALGORITHMS
+from gumption.rl.algorithms import TABULAR
 from gumption.rl.defaults import settings_for
 from gumption.rl.plan import Plan
 from gumption.rl.task import Task
@@ -51,7 +52,8 @@ def new_plan(
     space: str | Path | Mapping[str, Any] | None,
     sizes: dict[str, Any],
 ) -> TuningPlan:
-    algo = str(shared.algo)
+    if (algo := str(shared.algo)) in TABULAR:
+        raise InputError(f"tune is for deep agents. For {algo}, use compare with --vary.")
     defaults = settings_for(task, algo, shared.changes)
     names = [name.lower().replace("-", "_") for name in shared.changes]
     if space is None:

@@ -15,10 +15,10 @@ from gumption.core.statistics import readable
 from gumption.optimize import Choice, Integer
 from gumption.rl.conduct import FLAGS
 from gumption.rl.report import baselines_section
-from gumption.rl.tuning.finals import EPISODES, Finals, Runs
+from gumption.rl.tuning.finals import Finals, Runs
 from gumption.rl.tuning.ledger import Entry
 from gumption.rl.tuning.result import TuneResult, shown
-from gumption.rl.tuning.search import TRIAL_EPISODES, Search
+from gumption.rl.tuning.search import RERUN_EPISODES, TRIAL_EPISODES, Search
 from gumption.rl.tuning.space import STEPS, Gene
 
 if TYPE_CHECKING:
@@ -117,7 +117,8 @@ def _finalists(finals: Finals) -> Section:
         for each in finals.finalists
     ]
     text = (
-        f"The best trials, run again on new seeds with {EPISODES} episodes each. The first won. "
+        f"The best trials, run again on new seeds with {RERUN_EPISODES} episodes each. "
+        "The first won. "
         "The scores at the top of the page come from further seeds, which chose nothing. A run "
         "that failed counts as random play."
     )

@@ -26,7 +26,7 @@ from gumption.rl.tuning.plan import TuningPlan
 from gumption.rl.tuning.space import STEPS, SettingSpace
 from gumption.rl.tuning.trial import Order, Outcome, run_trial
 
-TRIAL_EPISODES = 20
+TRIAL_EPISODES, RERUN_EPISODES = 20, 30
 _RUNGS = (0.25, 0.5)  # Shares of the longest budget.
 _GIVE_UP_AFTER = 20  # Trials, if every one of them has failed.
 
@@ -76,8 +76,12 @@ class Search:
     def order(self, settings: Mapping[str, Any], steps: int, stage: Stage, turn: int) -> Order:
         """Each stage has its own training seeds, so a later one is fresh to all before it."""
         seed = (self.seed * 10**6 + turn) * len(Stage) + stage
-        episodes = EpisodeSeeds(self.seed, Purpose.VALIDATION).take(TRIAL_EPISODES)
-        fixed = {**self.plan.fixed, **self.space.fixed, **settings}
+        purpose = Purpose.SCORING if stage == Stage.FINAL else Purpose.VALIDATION
+        if stage == Stage.SEARCH:  # Shared episodes take the luck of the start out of it.
+            episodes = EpisodeSeeds(self.seed, purpose).take(TRIAL_EPISODES)
+        else:
+            episodes = EpisodeSeeds(seed, purpose).take(RERUN_EPISODES)
+        fixed = {**self.plan.fixed, **settings}
         return Order(self.task, self.plan.algo, self.baselines, fixed, steps, seed, episodes)
 
     def carry_out(self, orders: Iterable[Order]) -> Iterator[tuple[Order, Outcome]]:
@@ -94,7 +98,7 @@ class Search:
 
     @cached_property
     def _kinds(self) -> dict[str, BaseDistribution]:
-        return {name: distribution(gene) for name, gene in self.space.genes.items()}
+        return {name: distribution(gene) for name, gene in self.space.searched.items()}
 
     def _params(self, entry: Entry) -> dict[str, Any]:
         return self.space.params({**entry.settings, STEPS: entry.steps})
@@ -140,7 +144,7 @@ class Search:
 
     def _in_time(self, orders: Sequence[Order]) -> Iterator[Order]:
         for order in orders:
-            if not self.pace.allows_a_trial(self.jobs.lanes):
+            if self.plan.seconds and not self.pace.allows_a_trial(self.jobs.lanes):
                 return
             yield replace(order, seconds=self.pace.seconds_left)
 

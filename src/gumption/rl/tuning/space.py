@@ -14,6 +14,8 @@ from gumption.rl.task import Task
 STEPS = "steps"
 """The one gene that is not a setting."""
 
+_HORIZON, _LEAST_FADING = "horizon", 0.002
+
 Gene = Real | Integer | Choice
 
 
@@ -31,18 +33,31 @@ class SettingSpace:
     genes: Mapping[str, Gene]
     fixed: Mapping[str, Any]
 
+    @property
+    def searched(self) -> dict[str, Gene]:
+        """As optimisers see them. 0.99 is as far from 0.98 as 0.9 is from 0.8, in steps ahead."""
+        genes = dict(self.genes)
+        if isinstance(gamma := genes.get("gamma"), Real):
+            del genes["gamma"]
+            genes[_HORIZON] = Real(_horizon(gamma.low), _horizon(gamma.high), log=True)
+        return genes
+
     def settings(self, params: Mapping[str, Any]) -> dict[str, Any]:
-        values = {name: params[name] for name in self.genes}
-        return {k: json.loads(v) if isinstance(v, str) else v for k, v in values.items()}
+        values = {k: json.loads(v) if isinstance(v, str) else v for k, v in params.items()}
+        if isinstance(gamma := self.genes.get("gamma"), Real):
+            unbounded = round(1 + _LEAST_FADING - 1 / values[_HORIZON], 12)
+            values["gamma"] = min(max(unbounded, gamma.low), gamma.high)
+        return {name: values[name] for name in self.genes}
 
     def params(self, settings: Mapping[str, Any]) -> dict[str, Any]:
+        values = {**settings, _HORIZON: _horizon(settings.get("gamma", 0))}
         return {
-            name: json.dumps(settings[name]) if isinstance(gene, Choice) else settings[name]
-            for name, gene in self.genes.items()
+            name: json.dumps(values[name]) if isinstance(gene, Choice) else values[name]
+            for name, gene in self.searched.items()
         }
 
     def holds(self, settings: Mapping[str, Any]) -> bool:
-        values = zip(self.genes.values(), self.params(settings).values(), strict=True)
+        values = zip(self.searched.values(), self.params(settings).values(), strict=True)
         return all(
             value in gene.options if isinstance(gene, Choice) else gene.low <= value <= gene.high
             for gene, value in values
@@ -55,6 +70,10 @@ class SettingSpace:
             for name, gene in self.genes.items()
         }
         return genes | {name: [value] for name, value in self.fixed.items()}
+
+
+def _horizon(gamma: float) -> float:
+    return 1 / (1 + _LEAST_FADING - gamma)
 
 
 def default_steps(task: Task, defaults: SharedSettings) -> int:

@@ -1,6 +1,5 @@
 """`gumption solve tour`: a short round trip through every city."""
 
-import shlex
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -8,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from gumption.core.commands import command_line
 from gumption.core.errors import InputError
 from gumption.core.files import read_text
 from gumption.core.kernels import announcing_compilation
 from gumption.core.run_folder import RunFolder
 from gumption.core.settings import check_at_least, check_seconds
-from gumption.optimize import minimize
+from gumption.optimize import Compiled, Permutation, minimize
 from gumption.optimize.minimization import algorithm_name
 from gumption.solve.tours import objective, tsplib
 from gumption.solve.tours.cities import Cities, from_table
@@ -34,7 +34,7 @@ def tour(
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
     read: Mapping[str, object] | None = None,
-    max_cities: int = MAX_CITIES,
+    max_cities: int | None = None,
     out: str | Path | None = None,
     progress: Callable[[str], object] = lambda line: None,
 ) -> Tour:
@@ -44,31 +44,29 @@ def tour(
     the number of cities alone, so that a seed repeats. `out` gets the report and the picture.
     """
     check_seconds(seconds)
-    check_at_least(evaluations=(evaluations, 1), seed=(seed, 0))
+    check_at_least(evaluations=(evaluations, 1), seed=(seed, 0), max_cities=(max_cities, 1))
     names = list(dict.fromkeys(map(algorithm_name, algo.split(","))))
-    places = _read(cities, read, max_cities)
+    places = _read(cities, read, max_cities or MAX_CITIES)
     options = {"algo": ",".join(names), "seconds": seconds, "evaluations": evaluations}
     run = None
     if out is not None:
         described = options | {"settings": dict(settings or {})}
         run = RunFolder.create(out, "solve-tour", places.name, seed, described)
     attempts: list[Attempt] = []
+    problem = objective.problem(places.distances) if len(places.labels) > 3 else None
     for name in names:
         budget = evaluations or (None if seconds else _default_budget(name, len(places.labels)))
-        limits: dict[str, Any] = {"evaluations": budget, "seconds": seconds, "progress": progress}
+        limits = {"evaluations": budget, "seconds": seconds, "progress": progress, "seed": seed}
         with announcing_compilation(progress):
-            attempts.append(_attempt(places, name, {**(settings or {}), **limits, "seed": seed}))
+            attempts.append(_attempt(places, problem, name, {**(settings or {}), **limits}))
         if attempts[-1].status == "interrupted":
             break
     result = Tour(places, sorted(attempts, key=lambda attempt: attempt.length))
     if run is None:
         return result
     result = replace(result, run=run.path)
-    flags = [f"--{name}={value}" for name, value in (options | {"seed": seed}).items() if value]
-    flags += [f"--set={name}={value}" for name, value in (settings or {}).items()]
-    flags += [f"--read={name}={value}" for name, value in (read or {}).items()]
-    source = str(cities) if isinstance(cities, str | Path) else "FILE"
-    command = shlex.join(["gumption", "solve", "tour", source, *flags])
+    more = {"seed": seed, "max_cities": max_cities, "set": settings, "read": read}
+    command = command_line("solve tour", cities, **options, **more)
     write_tour_report(run.finish(result.to_json()), result, command)
     return result
 
@@ -98,10 +96,15 @@ def _default_budget(algo: str, count: int) -> int:
     return min(max(_FEWEST_MOVES, _MOVES_A_CITY * count), _MOST_MOVES)
 
 
-def _attempt(cities: Cities, algo: str, options: Mapping[str, Any]) -> Attempt:
+def _attempt(
+    cities: Cities,
+    problem: tuple[Compiled, Permutation] | None,
+    algo: str,
+    options: Mapping[str, Any],
+) -> Attempt:
     order, found = np.arange(len(cities.labels)), None
-    if len(order) > 3:  # Fewer cities have only one tour.
-        found = minimize(*objective.problem(cities.distances), algo, **options)
+    if problem:  # Up to three cities have only one tour.
+        found = minimize(*problem, algo, **options)
         order = np.roll(found.best, -found.best.argmin())
         order = order if order[1] < order[-1] else np.roll(order[::-1], 1)
     return Attempt(algo, order, float(cities.distances[order, np.roll(order, 1)].sum()), found)

@@ -1,19 +1,15 @@
-"""`gumption solve`."""
+"""`gumption solve tour`."""
 
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Argument, Option
 
 import gumption
 from gumption.cli import options, terminal
 from gumption.core.settings import parse_assignments
 
-app = typer.Typer(help="Solve a problem from a file.", no_args_is_help=True)
 
-
-@app.command()
 def tour(
     file: Annotated[Path, Argument(metavar="FILE", help="TSPLIB, or a table of points.")],
     algo: Annotated[
@@ -23,9 +19,9 @@ def tour(
     evaluations: Annotated[int | None, Option(metavar="N", help="A budget in evaluations.")] = None,
     setting: options.Settings = None,
     read: options.ReadHints = None,
-    max_cities: Annotated[int, Option(metavar="N", help="Refuse more than this.")] = 6000,
+    max_cities: Annotated[int | None, Option(metavar="N", help="Lift the limit on size.")] = None,
     seed: options.Seed = None,
-    out: Annotated[Path | None, Option(metavar="DIR", help="Draw the tour, in a report.")] = None,
+    out: options.ReportOut = None,
     json: options.Json = False,
 ) -> None:
     """Find a short round trip through every city."""

@@ -1,0 +1,1 @@
+"""Learning and planning with a value for each state and action."""

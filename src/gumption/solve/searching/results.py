@@ -1,0 +1,202 @@
+"""What every search gives back, and the parts that their reports share."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from gumption.core.figures import BLUE, GREY, bar_panels
+from gumption.core.report import Report, Section, notebook_view, write_report
+from gumption.core.run_folder import RunFolder
+from gumption.core.text import aligned, duration
+from gumption.solve.searching.running import INFORMED, Attempt, Status
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_ORDER = ("solved", "unsolvable", "interrupted", "limit")
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Solution:
+    """The best of one or more attempts. Each kind of problem adds its own plan and pictures."""
+
+    noun: ClassVar = "path"
+    steps_are_equal: bool = False
+    trusts_estimates: bool = False
+    """Whether the heuristic is the user's, and so might overestimate."""
+    attempts: Sequence[Attempt]
+    run: Path | None = None
+
+    @property
+    def best(self) -> Attempt:
+        """The shortest, and of those, the first that is sure to be."""
+        return min(
+            self.attempts,
+            key=lambda each: (
+                _ORDER.index(each.status),
+                round(each.length or 0, 9),
+                not self._is_optimal(each),
+                each.generated,
+            ),
+        )
+
+    @property
+    def status(self) -> Status:
+        return self.best.status
+
+    @property
+    def length(self) -> float | None:
+        return plain(self.best.length)
+
+    @property
+    def generated(self) -> int:
+        return self.best.generated
+
+    @property
+    def optimal(self) -> bool:
+        return self._is_optimal(self.best)
+
+    @property
+    def verdict(self) -> str:
+        best = self.best
+        states = f"{best.generated:,} {'unique ' * best.counts_are_unique}states"
+        effort = f"{best.method.name} generated {states} in {duration(best.seconds)}."
+        if best.status == "solved":
+            proviso = ", unless the heuristic overestimates" * self.trusts_estimates
+            sure = f"None is shorter{proviso * (best.method.algo in INFORMED)}."
+            claim = sure if self.optimal else "A shorter one may exist."
+            return f"Found a {self.noun} of length {shown(best.length)}. {claim} {effort}"
+        if best.status == "unsolvable":
+            return f"There is no {self.noun}: everything within reach was tried. {effort}"
+        if best.status == "interrupted":
+            return f"Interrupted before it found a {self.noun}. {effort}"
+        return f"Stopped at the limit, with no {self.noun} yet. {effort} Raise {best.stopped_by}."
+
+    @property
+    def rows(self) -> list[dict[str, str]]:
+        return [
+            {
+                "Algorithm": each.method.name,
+                "Status": each.status,
+                "Length": shown(each.length),
+                "Generated": f"{each.generated:,}" + "*" * (not each.counts_are_unique),
+                "Expanded": f"{each.expanded:,}",
+                "Time": duration(each.seconds),
+            }
+            for each in self.attempts
+        ]
+
+    def details(self) -> dict[str, Any]:
+        """For JSON."""
+        return {}
+
+    def lines(self) -> list[str]:
+        """For a terminal."""
+        return []
+
+    def sections(self, run: RunFolder) -> list[Section]:
+        """For a report. It may write tables too."""
+        return []
+
+    def to_json(self) -> dict[str, Any]:
+        attempts = [self._describe(attempt) for attempt in self.attempts]
+        own = self._describe(self.best) | self.details()
+        return own | {"attempts": attempts, "run": self.run and str(self.run)}
+
+    def reported(self, run: RunFolder | None, title: str, command: str) -> Self:
+        """Record the result and write the report, if there is a run folder."""
+        if run is None:
+            return self
+        result, best = replace(self, run=run.path), self.best
+        run = run.finish(result.to_json())
+        attempts = list(map(self._describe, self.attempts))
+        run.write_table("attempts", list(attempts[0]), [list(row.values()) for row in attempts])
+        headline = {
+            "Length": shown(best.length),
+            "States generated": f"{best.generated:,}",
+            "Time": duration(best.seconds),
+        }
+        sections = [*self._comparison(), *self.sections(run)]
+        write_report(run, Report(title, self.verdict, headline, sections, command))
+        return result
+
+    def __str__(self) -> str:
+        lines = [self.verdict, *self.lines()]
+        if len(self.attempts) > 1:
+            lines += ["", aligned(self.rows), *filter(None, [self._footnote])]
+        return "\n".join([*lines, f"Report: {self.run / 'report.html'}"] if self.run else lines)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}(status={self.status!r}, length={self.length})"
+
+    def _repr_html_(self) -> str | None:
+        return notebook_view(self.run and self.run / "report.html", str(self))
+
+    @property
+    def _footnote(self) -> str:
+        repeats = not all(attempt.counts_are_unique for attempt in self.attempts)
+        return repeats * "* More than it remembers, so some states count more than once."
+
+    def _is_optimal(self, attempt: Attempt) -> bool:
+        method = attempt.method
+        sure = method.finds_the_cheapest or (self.steps_are_equal and method.finds_the_fewest_steps)
+        return sure and attempt.status == "solved"
+
+    def _describe(self, attempt: Attempt) -> dict[str, Any]:
+        return {
+            "status": attempt.status,
+            "algo": attempt.method.algo,
+            "heuristic": attempt.method.heuristic,
+            "length": plain(attempt.length),
+            "optimal": self._is_optimal(attempt),
+            "generated": attempt.generated,
+            "unique": attempt.counts_are_unique,
+            "expanded": attempt.expanded,
+            "seconds": attempt.seconds,
+        }
+
+    def _comparison(self) -> list[Section]:
+        if len(self.attempts) < 2:
+            return []
+        measures: Mapping[str, Callable[[Attempt], float | None]] = {
+            "Seconds": lambda each: each.seconds,
+            "States generated": lambda each: each.generated,
+            "Length": lambda each: each.length,
+        }
+        draws = {name: partial(self._draw_bars, measure) for name, measure in measures.items()}
+        picture = bar_panels("comparison", [each.method.name for each in self.attempts], draws)
+        text = f"Grey marks an attempt that found no {self.noun}. {self._footnote}"
+        return [Section("The algorithms", text, picture, rows=self.rows, wide=True)]
+
+    def _draw_bars(self, measure: Callable[[Attempt], float | None], axes: "Axes") -> None:
+        values = [measure(each) or 0 for each in self.attempts]
+        colours = [BLUE if each.status == "solved" else GREY for each in self.attempts]
+        axes.barh(range(len(values)), values, color=colours)
+        least = min(filter(None, values), default=math.inf)
+        if max(values) > 20 * least:
+            axes.set(xscale="log", xlim=(least / 2, None))
+            axes.minorticks_off()
+
+
+def open_run(
+    out: str | Path | None,
+    command: str,
+    name: str,
+    options: Mapping[str, Any],
+    *,
+    always: bool = False,
+) -> RunFolder | None:
+    """A solver writes a run folder only when asked."""
+    wanted = always or out is not None
+    return RunFolder.create(out, command, name, 0, dict(options)) if wanted else None
+
+
+def plain(length: float | None) -> float | None:
+    return int(length) if length is not None and float(length).is_integer() else length
+
+
+def shown(length: float | None) -> str:
+    return "–" if length is None else f"{length:,.8g}"
