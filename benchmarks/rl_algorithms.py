@@ -89,15 +89,17 @@ def reinforce(options: argparse.Namespace) -> Iterator[str]:
 def throughput(options: argparse.Namespace) -> Iterator[str]:
     """Steps a second once under way, at the settings in `rl_throughput.py`."""
     rows = []
-    for algo in ("ppo", "dqn", "sac"):
+    envs = *LANDERS[:1], *LANDERS, "CartPole-v1", "CartPole-v1", "Pendulum-v1"
+    for env, algo in zip(envs, 2 * ("ppo", "dqn", "sac"), strict=True):
         rates = {}
         for library in ("gumption", "sb3", "sbx"):
             python = sys.executable if library == "gumption" else options.peer_python
-            rates[library] = run_json([python, _HERE / "rl_throughput.py", library, algo])["rate"]
+            command = [python, _HERE / "rl_throughput.py", library, algo, env]
+            rates[library] = run_json(command)["rate"]
         sb3, sbx = (rates["gumption"] / rates[library] for library in ("sb3", "sbx"))
         ratios = f"{sb3:.1f}×, {verdict(sb3 >= 5)}", f"{sbx:.1f}×, {verdict(sbx >= 2)}"
-        rows.append((algo, *(f"{rate:,.0f}" for rate in rates.values()), *ratios))
-    yield table(["Algorithm", "Gumption", "SB3", "SBX", "5× SB3", "2× SBX"], rows)
+        rows.append((env, algo, *(f"{rate:,.0f}" for rate in rates.values()), *ratios))
+    yield table(["Environment", "Algorithm", "Gumption", "SB3", "SBX", "5× SB3", "2× SBX"], rows)
 
 
 def memory(options: argparse.Namespace) -> Iterator[str]:

@@ -60,7 +60,6 @@ def run_peer(library: str, algo: str, env: str, meter: Meter) -> None:
 
 
 if __name__ == "__main__":
-    library, algo = sys.argv[1:]
-    env, meter = "LunarLanderContinuous-v3" if algo == "sac" else "LunarLander-v3", Meter()
+    (library, algo, env), meter = sys.argv[1:], Meter()
     run_gumption(algo, env, meter) if library == "gumption" else run_peer(library, algo, env, meter)
     print(json.dumps({"rate": meter.rate}))

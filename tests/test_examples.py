@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from gumption.rl.algorithms import MODULES, import_algorithm
+from gumption.rl.tabular.settings import LearnerSettings, PlannerSettings
 from gumption.rl.task import open_task
 
 from toys import Aim
@@ -23,3 +24,9 @@ def test_every_setting_is_in_the_manual(algo):
     manual = (ROOT / "docs/settings.md").read_text(encoding="utf-8")
     settings = import_algorithm(algo).defaults(algo, open_task(Aim).codec.layout)
     assert [field.name for field in fields(settings) if f"`{field.name}`" not in manual] == []
+
+
+def test_every_tabular_setting_is_in_the_manual():
+    manual = (ROOT / "docs/tabular.md").read_text(encoding="utf-8")
+    names = [field.name for kind in (LearnerSettings, PlannerSettings) for field in fields(kind)]
+    assert [name for name in names if f"`{name}`" not in manual] == []

@@ -17,3 +17,9 @@ def test_a_report_is_one_offline_page_in_which_text_stays_text():
     assert "&lt;script&gt;" in page
     assert page.count("src=") == page.count('src="data:image/png') == 1
     assert Path("run/line.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_logarithmic_axis_shows_numbers_though_formulas_are_off():
+    svg = chart("log", "x", "y", lambda axes: axes.loglog([0.1, 1e4], [2, 6])).svg.decode()
+    assert ">10k<" in svg
+    assert "$" not in svg

@@ -137,10 +137,24 @@ def thinned(count: int) -> slice:
 
 
 def _exported(name: str, figure: "Figure") -> Chart:
+    from matplotlib.ticker import LogFormatterMathtext
+
+    for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
+        if isinstance(axis.get_major_formatter(), LogFormatterMathtext):  # Formulas are off.
+            axis.set_major_formatter(lambda value, _: _plain_power(value))
+        if isinstance(axis.get_minor_formatter(), LogFormatterMathtext):
+            axis.set_minor_formatter("")
     png, svg = io.BytesIO(), io.BytesIO()
     figure.savefig(png, format="png", dpi=150, pil_kwargs={"compress_level": 2})
     figure.savefig(svg, format="svg")
     return Chart(name, png.getvalue(), svg.getvalue())
+
+
+def _plain_power(value: float) -> str:
+    for suffix, size in (("G", 1e9), ("M", 1e6), ("k", 1e3)):
+        if abs(value) >= size:
+            return f"{value / size:g}{suffix}"
+    return f"{value:g}"
 
 
 def count_ticks(axes: "Axes") -> None:

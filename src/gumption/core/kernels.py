@@ -51,6 +51,11 @@ def method(function: Function) -> Function:
     return function
 
 
+def pinned(function: Any, *examples: object) -> Callable[..., Any]:
+    """A kernel for arguments like these only. It skips working out their types at each call."""
+    return cast(Callable[..., Any], function.compile(tuple(map(numba.typeof, examples))))
+
+
 def either(algorithm: Function, problem: object) -> Function:
     """The kernel for a built-in problem, and its Python source for a user's."""
     return cast(Function, algorithm if isinstance(problem, tuple) else vars(algorithm)["py_func"])

@@ -60,9 +60,10 @@ def _typed(function: Any, kind: Any) -> Any:
     jitted = function if is_jitted(function) else numba.njit(function)
     try:
         jitted.compile(kind.signature)
+        compiled = jitted.overloads[kind.signature.args]
     except (NumbaError, TypeError) as error:
         raise InputError(f"Numba could not compile {function.__name__}: {error}") from None
-    return jitted
+    return numba.types.CompileResultWAP(compiled)  # It looks its address up only once.
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -80,6 +80,17 @@ class Optimizer(ABC):
         """Go on for one evaluation or more: `most` at most, and fewer if `target` is reached."""
         if len(points := self.propose(min(self.batch, most))):
             self.learn(points, objective.costs(points))
+
+    def run_plain(
+        self, function: Callable[[Any], Any], most: int, target: float, is_late: Callable[[], bool]
+    ) -> None:
+        """As `run`, for a Python function. `is_late` is asked after each evaluation."""
+        points, costs = self.propose(min(self.batch, most)), []
+        for point in points:
+            costs.append(function(self.space.decode(point)))
+            if is_late():
+                break
+        self.learn(points[: len(costs)], costs)
 
     @abstractmethod
     def _begin(self) -> None: ...

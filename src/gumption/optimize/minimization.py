@@ -113,15 +113,7 @@ def minimize(
         return "budget" if search.evaluations >= budget or is_late() else None
 
     def is_late() -> bool:
-        return seconds is not None and clock.wall >= seconds
-
-    def evaluate_batch(function: Callable[[Any], Any], most: int) -> None:
-        points, costs = search.propose(min(search.batch, most)), []
-        for point in points:
-            costs.append(function(search.space.decode(point)))
-            if interrupted.is_set() or is_late():
-                break
-        search.learn(points[: len(costs)], costs)
+        return interrupted.is_set() or (seconds is not None and clock.wall >= seconds)
 
     with deferred_interrupt() as interrupted:
         status = None
@@ -132,7 +124,7 @@ def minimize(
                 stretch = min(_SMALLEST_STRETCH + search.evaluations // 16, _LONGEST_STRETCH)
                 search.run(function, min(remaining, stretch), target)
             else:
-                evaluate_batch(function, remaining)
+                search.run_plain(function, remaining, target, is_late)
             if not history or search.value < history[-1].value:
                 history.append(Gain(search.evaluations, clock.wall, search.value))
             if seconds:
@@ -151,6 +143,7 @@ def _rehearse(algo: str) -> None:
     for _ in range(2):
         search.run(Compiled(_first_slot), 4, -math.inf)
         search.tell(search.ask(2), [0, 1])
+        search.run_plain(sum, 2, -math.inf, bool)
 
 
 @kernel

@@ -180,9 +180,10 @@ class Space:
         self.near = self._partners()
 
     def decode(self, point: Points) -> Any:
+        if not self._named:
+            return self.dimensions[""].decode(point)
         pairs = zip(self.dimensions.items(), self._slices, strict=True)
-        values = {name: part.decode(point[slots]) for (name, part), slots in pairs}
-        return values if self._named else values[""]
+        return {name: part.decode(point[slots]) for (name, part), slots in pairs}
 
     def encode(self, candidates: Sequence[Any]) -> Points:
         points = np.empty((len(candidates), len(self.genes)))

@@ -6,12 +6,15 @@ are costed without being made.
 """
 
 import math
+import time
+from collections.abc import Callable
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from gumption.core.draws import uniform
-from gumption.core.kernels import Array, allocating_kernel, kernel
+from gumption.core.kernels import Array, allocating_kernel, kernel, pinned
 from gumption.optimize.compiled import Compiled
 from gumption.optimize.genes import scatter
 from gumption.optimize.interface import Optimizer
@@ -31,6 +34,7 @@ from gumption.optimize.walk_rules import follow_schedule, judge, new_walk
 
 _LARGEST_BATCH = 10**7  # In slots. Of more neighbours than fit, the steepest of a sample wins.
 _STAGE = 64  # Evaluations at one temperature, in the compiled loop.
+_STRETCH_SECONDS = 0.005
 
 
 class Walk(Optimizer):
@@ -39,6 +43,7 @@ class Walk(Optimizer):
         self._at = Position(genes, self.space.near, np.zeros(len(genes)), np.zeros(len(genes), int))
         self._neighbours = int(genes["moves"].sum())
         self._walk = new_walk(self.settings, genes, self.horizon)
+        self._step: Callable[..., bool] | None = None
 
     @property
     def batch(self) -> int:
@@ -72,6 +77,29 @@ class Walk(Optimizer):
         if found:
             self._note(best, objective.costs(best[None])[0])  # A sum of deltas drifts.
 
+    def run_plain(
+        self, function: Callable[[Any], Any], most: int, target: float, is_late: Callable[[], bool]
+    ) -> None:
+        """A round of ask and tell would cost ten times what a cheap function does."""
+        walk, point = self._walk, np.empty_like(self._at.point)
+        if walk["steepest"]:
+            return super().run_plain(function, most, target, is_late)
+        state, record, cost = (self._at, walk, point, self._random), self.value, math.nan
+        step = self._step = self._step or pinned(_step, *state, 0.0, 0, 0.0)
+        until = time.monotonic() + _STRETCH_SECONDS
+        for _ in range(most):
+            if not step(*state, cost, self.evaluations, self.elapsed_share):
+                return None
+            told = function(self.space.decode(point))
+            if not (isinstance(told, float | int | Real) and told == told):
+                return self.learn(point[None], [told])
+            cost, self.evaluations = float(told), self.evaluations + 1
+            self._note(point, cost)
+            if self.value < record or is_late() or time.monotonic() > until:
+                break
+        _consider(self._at, walk, point, cost, 1, self._random)
+        return None
+
     def _learn(self, points: Points, costs: Points) -> None:
         least = costs[:, 0].argmin()
         _consider(self._at, self._walk, points[least], costs[least, 0], len(points), self._random)
@@ -85,6 +113,29 @@ def _consider(
         walk.value = cost
         _copy(point, at.point)
         locate(at)
+
+
+@allocating_kernel
+def _step(
+    at: Position,
+    walk: Array,
+    point: Array,
+    random: Array,
+    cost: float,
+    evaluations: int,
+    elapsed_share: float,
+) -> bool:
+    """Take the cost of `point`, unless that is NaN, and put the next there, if any."""
+    if not math.isnan(cost):
+        _consider(at, walk, point, cost, 1, random)
+    if walk.restarts_left < 0:
+        return False
+    if walk.value == math.inf:
+        scatter(at.genes, point, random)
+    else:
+        follow_schedule(walk, evaluations, elapsed_share, len(point))
+        _copy(_neighbours(at, walk, 1, False, random)[0], point)
+    return True
 
 
 @allocating_kernel

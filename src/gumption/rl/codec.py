@@ -24,6 +24,7 @@ class Codec:
     def __init__(self, observation_space: Space, action_space: Space, *, masked: bool) -> None:
         _check_actions(action_space)
         self.observation_space, self.action_space = observation_space, action_space
+        self._action_type = np.dtype(action_space.dtype).name  # A dtype is slow to say its name.
         # The picture goes first.
         self.parts = sorted(leaves(observation_space), key=lambda part: not shrinker_for(part[1]))
         spaces = [space for _, space in self.parts]
@@ -41,7 +42,11 @@ class Codec:
         self.dtype = np.dtype(
             "uint8" if all(s.dtype == np.uint8 and isinstance(s, Box) for s in rest) else "float32"
         )
+        self._row_type = self.dtype.name
         is_box = isinstance(action_space, Box)
+        if isinstance(action_space, Box):
+            low, high = action_space.low, action_space.high
+            self._span = low, high, low / 2 + high / 2, high / 2 - low / 2
         self.layout = Layout(
             picture=self._shrinker.picture if self._shrinker else None,
             measurements=int(self.measured.sum()),
@@ -69,7 +74,7 @@ class Codec:
             for index, ((_, space), column) in enumerate(zip(self.parts, columns, strict=True))
         ]
         blocks += [] if allowed is None else [allowed]
-        blocks = [xp.astype(block, getattr(xp, self.dtype.name), copy=False) for block in blocks]
+        blocks = [xp.astype(block, getattr(xp, self._row_type), copy=False) for block in blocks]
         return xp.concat(blocks, axis=1) if len(blocks) > 1 else blocks[0]
 
     def decode(self, actions: NDArray[Any]) -> list[Any]:
@@ -82,12 +87,12 @@ class Codec:
     def decode_array(self, actions: Array) -> Array:
         """As `decode`, to one array, and in any array library."""
         xp, space = actions.__array_namespace__(), self.action_space
-        shape, dtype = (-1, *(space.shape or ())), getattr(xp, np.dtype(space.dtype).name)
+        shape, dtype = (-1, *(space.shape or ())), getattr(xp, self._action_type)
         if not isinstance(space, Box):
             return xp.reshape(xp.astype(actions + xp.asarray(categories(space)[0]), dtype), shape)
-        low, high = xp.asarray(space.low), xp.asarray(space.high)
+        low, high, centre, reach = map(xp.asarray, self._span)
         units = xp.reshape(xp.astype(actions, dtype), shape)
-        return xp.minimum(xp.maximum(low / 2 + high / 2 + (high / 2 - low / 2) * units, low), high)
+        return xp.minimum(xp.maximum(centre + reach * units, low), high)
 
     def allowed(self, mask: Any) -> NDArray[np.bool_]:
         """No mask allows everything. So does one that allows nothing, as at an episode's end."""

@@ -72,6 +72,8 @@ def baselines_section(
         for name, score in players.items()
     ]
     clean = "No sign of camping: by repeating an action, staying put or waiting out the clock."
+    for row in rows if all(score.low == score.high for score in players.values()) else ():
+        del row["95% interval"]
     return Section("Is the score earned?", warning(flags) or clean, rows=rows)
 
 

@@ -79,11 +79,13 @@ def new_learner(
     cells = np.zeros(shape, _CELL)
     cells["value"], cells["allowed"] = settings.initial_value, True
     first, fading, over_k = settings.schedule()
-    limit = min(episode_limit, _LONGEST_EPISODE)
+    target, limit = LEARNERS.index(algo), min(episode_limit, _LONGEST_EPISODE)
     rates = settings.gamma, settings.learning_rate or 0, settings.forgetting or 0
     switches = over_k, settings.first_visit, settings.exploring_starts
-    rules = (first, fading, *rates, LEARNERS.index(algo), limit, *switches, first, 1)
-    return Learner(cells, np.array([rules], _RULES), np.zeros(limit + 1, _STEP), stream(seed))
+    rules = (first, fading, *rates, target, limit, *switches, first, 1)
+    return Learner(
+        cells, np.array([rules], _RULES), np.zeros(limit + 1, _STEP), stream(seed, target)
+    )
 
 
 @kernel

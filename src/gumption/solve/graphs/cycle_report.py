@@ -130,6 +130,7 @@ def write_cycle_report(run: RunFolder, result: Cycles, command: str) -> None:
         sections = [Section("A topological order", text, listing=wrapped(result.order, ", "))]
     else:
         largest = sorted(result.components, key=len, reverse=True)[:_MOST_SHOWN]
+        largest = [nodes for nodes in largest if len(nodes) > 1] or largest
         rows = [{"Size": f"{len(c):,}", "Nodes": wrapped(c, ", ", most=12)} for c in largest]
         sections = [Section("The largest components", "Every cycle lies within one.", rows=rows)]
     if result.count:

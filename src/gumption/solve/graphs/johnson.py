@@ -159,6 +159,10 @@ def _explore(search: _Search, cursor: Array, lengths: Array, found: Array) -> No
             here.closed = (
                 True  # A shorter path here might get through, so it must not stay blocked.
             )
+        elif depth + 1 == cursor.longest:  # It is next to the root, and has no other way to go.
+            here.closed, path[depth] = True, other
+            if cursor.longest >= cursor.shortest:
+                _record(path, depth + 1, cursor, lengths, found)
         else:
             there = nodes[other]
             there.blocked, there.closed, there.next_edge = True, False, search.starts[other]
