@@ -50,6 +50,10 @@ def verdict(met: bool) -> str:
     return "met" if met else "**missed**"
 
 
+def ratio(theirs: float, ours: float, target: float) -> str:
+    return f"{theirs / ours:.1f}×, {verdict(theirs >= target * ours)}"
+
+
 def _weigh(process: psutil.Popen, weights: list[int]) -> None:
     while process.returncode is None:
         with suppress(psutil.Error):

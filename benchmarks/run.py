@@ -8,10 +8,11 @@ import optimize
 import rl
 import rl_algorithms
 import solve
+import study
 import tuning
 
 _GROUPS = {"rl": rl.PARTS | rl_algorithms.PARTS, "optimize": optimize.PARTS, "tuning": tuning.PARTS}
-_GROUPS["solve"] = solve.PARTS
+_GROUPS |= {"solve": solve.PARTS, "study": study.PARTS}
 PARTS = {f"{group}.{name}": part for group, own in _GROUPS.items() for name, part in own.items()}
 
 

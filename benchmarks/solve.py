@@ -13,7 +13,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 import solve_problems as problems
-from measuring import run_json, table, verdict
+from measuring import ratio, run_json, table, verdict
 from solve_problems import best_time
 
 import gumption
@@ -43,10 +43,6 @@ def _command(*words: object) -> dict[str, Any]:
     return run_json([sys.executable, "-m", "gumption", *words, "--json"])
 
 
-def _ratio(theirs: float, ours: float, target: float) -> str:
-    return f"{theirs / ours:.1f}×, {verdict(theirs >= target * ours)}"
-
-
 def tiles(options: argparse.Namespace) -> Iterator[str]:
     rows = []
     for algo, their_name in (("astar", "a*"), ("idastar", "ida*"), ("bfs", "bfs")):
@@ -55,7 +51,7 @@ def tiles(options: argparse.Namespace) -> Iterator[str]:
             ours = best_time(partial(solve.tiles, problems.HARDEST, algo, heuristic), 7)
             peer = theirs[heuristic or "none"]
             times = f"{1000 * ours:.2f}", f"{1000 * peer:,.0f}"
-            rows.append((algo, heuristic or "", *times, _ratio(peer, ours, 50)))
+            rows.append((algo, heuristic or "", *times, ratio(peer, ours, 50)))
     yield table(["Algorithm", "Heuristic", "Gumption, ms", "slidingpuzzle, ms", "50×"], rows)
     board = " ".join(map(str, problems.HARDEST))
     for flags in ([], ["--algo=bfs"]):
@@ -102,7 +98,7 @@ def grids(options: argparse.Namespace) -> Iterator[str]:
         assert lengths() == theirs["lengths"]
         ours, times = best_time(lengths, 1), theirs["seconds"]
         shown = (f"{1000 * each / _QUERIES:.3f}" for each in (ours, *times.values()))
-        rows.append((name, *shown, _ratio(min(times.values()), ours, 2)))
+        rows.append((name, *shown, ratio(min(times.values()), ours, 2)))
     yield table(["Map", "Gumption, ms a query", *times, "2× the fastest"], rows)
 
 
@@ -122,7 +118,7 @@ def cycles(options: argparse.Namespace) -> Iterator[str]:
         counting = best_time(partial(solve.cycles, graph, count=True), 3)
         listing = best_time(partial(solve.cycles, graph, limit=0), 3)
         ratios = [("counting", counting), ("listing", listing), ("as lists", listing)]
-        cells = (_ratio(theirs[kind], ours, 3) for kind, ours in ratios)
+        cells = (ratio(theirs[kind], ours, 3) for kind, ours in ratios)
         rows.append((name, f"{theirs['count']:,}", f"{counting:.3f}", f"{listing:.3f}", *cells))
     header = ["Graph", "Cycles", "Counting, s", "Listing, s"]
     yield table([*header, "3× counting", "3× its lazy views", "3× its lists"], rows)
@@ -134,7 +130,7 @@ def own(options: argparse.Namespace) -> Iterator[str]:
         theirs, ours = _peer(options, "own", name), best_time(partial(solve.search, *problem), 3)
         assert solve.search(*problem).length == theirs["length"]
         times = f"{ours:.3f}", f"{theirs['seconds']:.2f}"
-        rows.append((name, problem[-1], *times, _ratio(theirs["seconds"], ours, 5)))
+        rows.append((name, problem[-1], *times, ratio(theirs["seconds"], ours, 5)))
     yield table(["Problem", "Algorithm", "Gumption, s", "simpleai, s", "5×"], rows)
 
 
@@ -147,7 +143,7 @@ def blackjack(options: argparse.Namespace) -> Iterator[str]:
             rate = median(run.episodes / run.train_seconds for run in runs)
             gap = max(run.conduct.exact.gap for run in runs)
             within = f"{gap:.4f}, {verdict(gap <= 0.002)}"
-            rows.append((algo, f"{rate:,.0f}", _ratio(rate, theirs, 100), within))
+            rows.append((algo, f"{rate:,.0f}", ratio(rate, theirs, 100), within))
     yield table(["Learner", "Episodes a second", f"100× {theirs:,.0f}", "Worst gap of 10"], rows)
     whole = median(_command("blackjack")["wall"] for _ in range(3))
     yield f"13 configurations on 5 seeds, with the report: {whole:.1f} s, {verdict(whole <= 10)}."

@@ -8,7 +8,7 @@ from gumption.core.version import __version__
 from gumption.rl.registry import register
 
 if TYPE_CHECKING:
-    from gumption import optimize, solve
+    from gumption import fairness, optimize, solve, study
     from gumption.core.run_folder import runs
     from gumption.rl.agent_file import load
     from gumption.rl.blackjack.study import blackjack
@@ -29,12 +29,14 @@ __all__ = [
     "compare",
     "evaluate",
     "export",
+    "fairness",
     "load",
     "mdp",
     "optimize",
     "plot",
     "runs",
     "solve",
+    "study",
     "train",
     "tune",
     "watch",
@@ -46,12 +48,14 @@ __getattr__ = lazy_attributes(
     compare="rl.comparison",
     evaluate="rl.evaluation",
     export="rl.export",
+    fairness="fairness",
     load="rl.agent_file",
     mdp="rl.mdps.solving",
     optimize="optimize",
     plot="rl.plotting",
     runs="core.run_folder",
     solve="solve",
+    study="study",
     train="rl.training",
     tune="rl.tuning.tuning",
     watch="rl.watching",

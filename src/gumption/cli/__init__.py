@@ -8,11 +8,14 @@ from typing import Annotated
 import typer
 
 from gumption.cli import (
+    audit,
+    baskets,
     blackjack,
     compare,
     evaluate,
     export,
     mdp,
+    ngram,
     plot,
     runs,
     solve,
@@ -42,6 +45,9 @@ for command in (
     runs.runs,
     mdp.mdp,
     blackjack.blackjack,
+    audit.audit,
+    baskets.baskets,
+    ngram.ngram,
 ):
     app.command()(command)
 app.add_typer(solve.app, name="solve")

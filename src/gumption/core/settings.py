@@ -2,6 +2,7 @@
 
 import ast
 import dataclasses
+import fractions
 import math
 import re
 import textwrap
@@ -89,6 +90,16 @@ def check_at_least(**limits: tuple[object, int]) -> None:
 def check_seconds(seconds: object) -> None:
     if seconds is not None and not (is_finite(seconds) and float(seconds) > 0):
         raise InputError(f"--seconds must be a number above 0, not {seconds!r}.")
+
+
+def exact_share(given: object, option: str) -> fractions.Fraction:
+    """A number as it was typed, or a percentage, so that 0.28 of 25 is 7 and not a little more."""
+    text = str(given).strip().replace(",", ".")
+    if not re.fullmatch(
+        r"(\d{1,20}\.?\d{0,20}|\.\d{1,20})(e-?\d\d?)? ?%?|\d{1,20}/[1-9]\d{0,20}", text
+    ):
+        raise InputError(f"{option} takes a number such as 0.05 or 5%, not {given!r:.40}.")
+    return fractions.Fraction(text.rstrip("% ")) / (100 if text.endswith("%") else 1)
 
 
 def is_finite(value: object) -> TypeGuard[float]:

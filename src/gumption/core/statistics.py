@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+LEVEL = 0.05
+Z95 = 1.959963984540054
 _RESAMPLES = 5000
 
 
@@ -83,6 +85,15 @@ def difference_test(first: ArrayLike, second: ArrayLike) -> float:
     if not (one[1] or other[1]):
         return float(np.isclose(one[0], other[0]))
     return float(stats.ttest_ind_from_stats(*one, *other, equal_var=False).pvalue)
+
+
+def wilson(hits: int, trials: int) -> Score | None:
+    """A rate with Wilson's interval, which holds up at small counts. None with no trials."""
+    if not trials:
+        return None
+    centre = (hits + Z95**2 / 2) / (trials + Z95**2)
+    reach = Z95 * math.sqrt(hits * (trials - hits) / trials + Z95**2 / 4) / (trials + Z95**2)
+    return Score(hits / trials, max(0.0, centre - reach), min(1.0, centre + reach))
 
 
 def holm(p_values: ArrayLike) -> NDArray[np.float64]:

@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gumption.core.statistics import Score, holm, interquartile_score, rank_test
+from gumption.core.statistics import LEVEL, Score, holm, interquartile_score, rank_test
 
-LEVEL = 0.05
 EFFORTS = ("episodes", "steps", "seconds")
 
 

@@ -32,16 +32,27 @@ class Grid(NamedTuple):
     separator: str = ""
 
 
-def read_grid(path: Path, hints: Hints, *, spaced_words: bool = False) -> Grid:
+def read_grid(
+    path: Path, hints: Hints, *, spaced_words: bool = False, ragged: bool = False
+) -> Grid:
     if path.suffix.lower() in WORKBOOKS:
         return workbook_grid(path, hints)
-    return split_text(read_text(path, hints.max_megabytes), path, spaced_words=spaced_words)
+    return split_text(
+        read_text(path, hints.max_megabytes), path, spaced_words=spaced_words, ragged=ragged
+    )
 
 
-def split_text(text: str, path: Path, *, spaced_words: bool) -> Grid:
-    """Spaces can part numbers, and with `spaced_words` they can part words too."""
+def split_text(text: str, path: Path, *, spaced_words: bool, ragged: bool = False) -> Grid:
+    """Spaces can part numbers, and with `spaced_words` they can part words too.
+
+    Where rows may be `ragged`, their widths say nothing, so the commonest separator is taken.
+    """
     if declared := re.match(r'"?sep=(.)"?(?=[\r\n])', text, re.IGNORECASE):
         text, separator = text[declared.end() :], declared[1]
+    elif ragged:
+        sample = re.sub(r'"[^"\n]*"|(?m:^# .*)', "", text[:200_000])
+        separator = max(_SEPARATORS[:-1], key=sample.count)
+        separator = separator if 20 * sample.count(separator) > sample.count("\n") else " "
     else:
         separator = _separator(text[:200_000], spaced_words)
     rows: list[Row] = []

@@ -73,7 +73,7 @@ class Table:
 
     def column(self, name: str) -> "pd.Series[Any]":
         """As numbers, dates, or else text."""
-        name = self._named(name)
+        name = self.named(name)
         if isinstance(typed := self._columns[name], pd.Series):
             return typed
         cells = self._cells(name)
@@ -85,10 +85,16 @@ class Table:
 
     def cells(self, name: str) -> Sequence[Any]:
         """As they were written, for a column that holds names. A missing one is ""."""
-        column = self._columns[self._named(name)]
+        column = self._columns[self.named(name)]
         if isinstance(column, pd.Series):
             return column.convert_dtypes().astype(object).fillna("").tolist()
         return column  # type: ignore[no-any-return]
+
+    def labels(self, name: str) -> "pd.Series[Any]":
+        """As text with gaps, for a column of categories, whatever they look like."""
+        name = self.named(name)
+        typed = self._columns[name]
+        return typed if isinstance(typed, pd.Series) else self._cells(name).words()
 
     def holds_numbers(self, name: str) -> bool:
         if isinstance(typed := self._columns[name], pd.Series):
@@ -100,7 +106,7 @@ class Table:
         self, name: str, *, gaps: bool = False, infinite: bool = False
     ) -> NDArray[np.float64]:
         """A column that must hold finite numbers. With `gaps`, a missing one is NaN."""
-        name = self._named(name)
+        name = self.named(name)
         column = self._columns[name]
         if isinstance(column, pd.Series) and not self.holds_numbers(name):
             raise InputError(f"{self.source}: {name} holds {column.dtype}, not numbers.")
@@ -110,7 +116,7 @@ class Table:
             raise InputError(f"{self.where(int(unfit.argmax()))}: {name} needs a finite number.")
         return values
 
-    def _named(self, name: str) -> str:
+    def named(self, name: str) -> str:
         if (found := self.find(name)) is None:
             raise unknown_name(f"column of {self.source}", name, self.names)
         return found
