@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from gumption import InputError
 from gumption.solve import route, search
 from gumption.solve.searching import algorithms, frontier
+from gumption.solve.searching.memory import new_memory
 
 EVERY = ["bfs", "dfs", "ids", "ucs", "greedy", "astar", "idastar", "ehc"]
 
@@ -62,16 +63,26 @@ def test_a_star_reopens_a_state_that_it_first_reached_the_long_way():
     assert (found.plan, found.length, found.generated) == (["a", "b", "g"], 5, 4)
 
 
-@given(st.lists(st.one_of(st.none(), st.integers(0, 4)), max_size=60))
+@given(st.lists(st.one_of(st.none(), st.integers(0, 9)), min_size=20, max_size=90))
 def test_the_frontier_always_gives_up_a_least_priority(operations):
-    heap, chains, waiting = [], [0], {}
-    for priority in operations:
+    (memory, tally), waiting = new_memory(None, 0), {}
+    tally.waiting = 1
+    for node, priority in enumerate(operations, start=1):
         if priority is not None:
-            waiting[len(chains)] = priority
-            frontier.push(heap, chains, priority)
+            waiting[node] = priority
+            frontier.push(memory, tally, node, priority)
         elif waiting:
-            assert min(waiting.values()) == waiting.pop(frontier.pop(heap, chains))
-        assert bool(heap) == bool(waiting)
+            assert min(waiting.values()) == waiting.pop(frontier.first(memory))
+            frontier.drop_first(memory, tally)
+        assert (tally.waiting > 1) == bool(waiting)
+
+
+@pytest.mark.parametrize("algo", EVERY)
+def test_memory_grows_past_a_state_with_very_many_successors(algo):
+    star = nx.DiGraph([(0, leaf) for leaf in range(2, 20_000)] + [(7, 1)])
+    nx.set_edge_attributes(star, {edge: 1 + edge[1] % 2 for edge in star.edges}, "weight")
+    own = search(0, lambda node: node == 1, successors_in(star), algo=algo)
+    assert own.path == route(star, 0, 1, algo).path == [0, 7, 1]
 
 
 def counting(number):

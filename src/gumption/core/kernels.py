@@ -20,7 +20,6 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _ALLOCATING: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy", "_nrt": True}
 _PLAIN: dict[str, Any] = _ALLOCATING | {"_nrt": False}
 INLINED: Any = {"error_model": "numpy", "_nrt": False, "forceinline": True}
-INLINED_WITH_LISTS = INLINED | {"_nrt": True}
 
 
 def kernel(function: Function) -> Function:
@@ -35,10 +34,6 @@ def allocating_kernel(function: Function) -> Function:
 def helper(function: Function) -> Function:
     """Plain Python where Python calls it, and part of any kernel that does."""
     return register_jitable(**INLINED)(function)
-
-
-def allocating_helper(function: Function) -> Function:
-    return register_jitable(**INLINED_WITH_LISTS)(function)
 
 
 def method(function: Function) -> Function:

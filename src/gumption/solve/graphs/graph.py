@@ -56,7 +56,7 @@ class Graph:
         raise unknown_name(subject, str(label), map(str, self.labels[:20_000]))
 
     def named(self, nodes: Any) -> list[Any]:
-        names: list[Any] = self._labels[nodes].tolist()
+        names: list[Any] = self._labels.take(nodes).tolist()
         return names
 
     @cached_property

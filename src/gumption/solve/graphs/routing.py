@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
@@ -35,7 +35,7 @@ class Roads(NamedTuple):
         return range(self.starts[state], self.starts[state + 1])
 
     def follow(self, state: int, move: int) -> tuple[int, float]:
-        return np.int64(self.targets[move]), self.weights[move]  # type: ignore[return-value]
+        return self.targets[move], self.weights[move]
 
     def is_goal(self, state: int) -> bool:
         return state == self.goal
@@ -43,8 +43,8 @@ class Roads(NamedTuple):
     def estimate(self, state: int) -> float:
         return float(self.estimates[state])
 
-    def blank_index(self) -> Any:
-        return np.zeros(len(self.estimates), np.int32)
+    def state_count(self) -> int:
+        return len(self.estimates)
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -55,7 +55,7 @@ class Route(Solution):
 
     @property
     def path(self) -> list[Any]:
-        return self.graph.named(list(self.best.path))
+        return self.graph.named(np.asarray(self.best.path, int))
 
     @property
     def verdict(self) -> str:
@@ -116,10 +116,14 @@ def route(
     options |= {"cost": cost, "read": read, "limit": limit, "seconds": seconds}
     options |= {"estimates": str(estimates) if isinstance(estimates, str | Path) else None}
     run = open_run(out, "solve-route", graph.name, options)
-    attempts = [
-        replace(attempt, length=math.fsum(_costs(graph, attempt.path)) if attempt.path else None)
-        for attempt in attempt_each(methods, lambda _: roads, first, limits, progress)
-    ]
+    attempts = attempt_each(
+        methods,
+        lambda _: roads,
+        first,
+        limits,
+        lambda path: math.fsum(_costs(graph, path)),
+        progress,
+    )
     result = Route(
         attempts=attempts,
         graph=graph,

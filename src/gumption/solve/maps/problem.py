@@ -24,9 +24,12 @@ class Grid(NamedTuple):
     costs: Array
     """Of entering each cell. Empty if all cost the same."""
     cheapest: float
+    steps: Array
+    """For each move, how far along the cells it goes by its x and by its y."""
     stride: int
     neighbours: int
-    goal: int
+    goal: tuple[int, int, int]
+    """Its row, its column and its number."""
     landmarks: Array
     """By cell, its distance from each of a few others. It may have no columns."""
 
@@ -34,8 +37,8 @@ class Grid(NamedTuple):
         return range(self.neighbours)
 
     def follow(self, state: int, move: int) -> tuple[int, float]:
-        across, down = _ACROSS[move], _DOWN[move] * self.stride
-        cell = state + across + down
+        across, down = self.steps[move, 0], self.steps[move, 1]
+        cell: Any = np.uint32(state + across + down)
         if not self.passable[cell]:
             return cell, math.inf
         cost = self.costs[cell] if len(self.costs) else self.cheapest
@@ -45,19 +48,22 @@ class Grid(NamedTuple):
         return cell, cost * _DIAGONAL if is_clear else math.inf
 
     def is_goal(self, state: int) -> bool:
-        return state == self.goal
+        return state == self.goal[2]
 
     def estimate(self, state: int) -> float:
-        across = abs(state % self.stride - self.goal % self.stride)
-        down = abs(state // self.stride - self.goal // self.stride)
+        row = np.int64(np.uint32(state) // np.uint32(self.stride))  # The quickest division.
+        across = abs(state - row * self.stride - self.goal[1])
+        down = abs(row - self.goal[0])
         saved = (2 - _DIAGONAL) * min(across, down) if self.neighbours == 8 else 0.0
         bound = self.cheapest * (across + down - saved)
         for mark in range(self.landmarks.shape[1]):  # By the triangle inequality.
-            bound = max(bound, abs(self.landmarks[state, mark] - self.landmarks[self.goal, mark]))
-        return bound
+            bound = max(
+                bound, abs(self.landmarks[state, mark] - self.landmarks[self.goal[2], mark])
+            )
+        return float(bound)
 
-    def blank_index(self) -> Any:
-        return np.zeros(len(self.passable), np.int32)
+    def state_count(self) -> int:
+        return len(self.passable)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +81,12 @@ class Map:
     def problem(self, goal: int, neighbours: int) -> Grid:
         if neighbours not in (4, 8):
             raise InputError(f"--neighbours is 4 or 8, not {neighbours!r}.")
-        return Grid(*self._terrain, self.stride, int(neighbours), goal, np.zeros((0, 0)))
+        return Grid(
+            *self._terrain, self.stride, int(neighbours), self.place(goal), np.zeros((0, 0))
+        )
+
+    def place(self, cell: int) -> tuple[int, int, int]:
+        return *divmod(cell, self.stride), cell
 
     def cell(self, point: Point, subject: str) -> int:
         (x, y), (height, width) = point, self.passable.shape
@@ -94,14 +105,14 @@ class Map:
         return np.column_stack([columns - 1, rows - 1])
 
     def length(self, cells: Any) -> float:
-        points = self.points(cells)
-        steps = np.hypot(*np.diff(points, axis=0).T)
-        x, y = points[1:].T
-        return float((steps if self.costs is None else steps * self.costs[y, x]).sum())
+        jumps, costs = abs(np.subtract(cells[1:], cells[:-1], dtype=int)), self._terrain[1]
+        steps = np.where((jumps == 1) | (jumps == self.stride), 1, math.sqrt(2))
+        return float((steps * costs[cells[1:]] if len(costs) else steps).sum())
 
     @cached_property
-    def _terrain(self) -> tuple[Array, Array, float]:
-        passable = np.pad(self.passable, 1).ravel()
+    def _terrain(self) -> tuple[Array, Array, float, Array]:
+        passable = np.pad(self.passable.astype(bool), 1).ravel()
+        steps = np.column_stack([_ACROSS, np.multiply(_DOWN, self.stride)])
         if self.costs is None:
-            return passable, np.zeros(0), 1.0
-        return passable, np.pad(self.costs, 1).ravel(), float(self.costs.min())
+            return passable, np.zeros(0), 1.0, steps
+        return passable, np.pad(self.costs.astype(float), 1).ravel(), float(self.costs.min()), steps

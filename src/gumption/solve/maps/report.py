@@ -83,7 +83,7 @@ class GridPath(Solution):
             pixels *= 1 - 0.45 * (costs - costs.min())[..., None] / (np.ptp(costs) or 1)
         pixels[~area.passable] = _WALL
         axes.imshow(pixels.astype(np.uint8))
-        if attempt.path:
+        if len(attempt.path):
             axes.plot(*area.points(attempt.path).T, color=ORANGE, linewidth=1.8, label="Path")
         for point, marker, label in zip(
             area.points(self.ends), "o*", ("Start", "Goal"), strict=True

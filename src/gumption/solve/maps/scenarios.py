@@ -24,8 +24,7 @@ from gumption.solve.maps.landmarks import with_landmarks
 from gumption.solve.maps.problem import Grid, Map
 from gumption.solve.maps.reading import read_map
 from gumption.solve.searching.results import open_run
-from gumption.solve.searching.running import Method, choose_methods, run
-from gumption.solve.searching.watching import new_relay
+from gumption.solve.searching.running import Limits, Method, attempt, choose_methods
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -33,7 +32,6 @@ if TYPE_CHECKING:
 _PROBLEM = re.compile(r"\d+\s+(.+?)" + r"\s+(\d{1,9})" * 6 + r"\s+(\d+\.?\d*(?:e[-+]?\d+)?)")
 _PRECISION = 1e-5  # Some files give six figures.
 _WORTH_LANDMARKS = 100  # Problems.
-_MOST_STATES = 1_000_000_000
 
 
 class Answer(NamedTuple):
@@ -168,10 +166,9 @@ def _map_beside(file: Path, named: str) -> Path:
 
 
 def _solve(area: Map, grid: Grid, method: Method, problem: Answer) -> Answer:
-    grid = grid._replace(goal=problem.goal)
-    found = run(grid, grid.blank_index(), problem.start, method, _MOST_STATES, new_relay())
-    _, path, generated, _ = found
-    return problem._replace(length=area.length(path) if path else None, generated=generated)
+    grid, limits = grid._replace(goal=area.place(problem.goal)), Limits(stored=len(grid.passable))
+    found = attempt(grid, problem.start, method, limits, area.length, lambda line: None)
+    return problem._replace(length=found.length, generated=found.generated)
 
 
 def _write_report(run: RunFolder, area: Map, result: Scenarios, command: str) -> None:

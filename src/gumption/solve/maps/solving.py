@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -48,14 +47,14 @@ def grid(
     options |= {"limit": limit, "seconds": seconds, "max_cells": max_cells, "read": read}
     options |= {"wall": None if wall is None else f"{wall:g}"}
     run = open_run(out, "solve-grid", area.name, options)
-    attempts = [
-        replace(attempt, length=area.length(attempt.path) if attempt.path else None)
-        for attempt in attempt_each(methods, lambda _: problem, first, limits, progress)
-    ]
+    attempts = attempt_each(methods, lambda _: problem, first, limits, area.length, progress)
     are_equal = neighbours == 4 and area.costs is None
     result = GridPath(attempts=attempts, area=area, ends=(first, last), steps_are_equal=are_equal)
-    command = command_line("solve grid", source, **options)
-    return result.reported(run, f"A path across {area.name}", command)
+    if run is None:
+        return result
+    return result.reported(
+        run, f"A path across {area.name}", command_line("solve grid", source, **options)
+    )
 
 
 def _point(given: Any, option: str) -> Point:

@@ -6,14 +6,13 @@ A state is three words, with five bits for each cell's tile. The blank's cell en
 import math
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from gumption.core.kernels import Array, helper
 from gumption.solve.puzzles.boards import DIRECTIONS, Board, Puzzle
 from gumption.solve.puzzles.heuristics import LOOKUPS, tables_for
-from gumption.solve.searching.index import hash_table
 
 Packed = tuple[int, int, int]
 
@@ -62,9 +61,6 @@ class Tiles(NamedTuple):
             one += self.penalties[keys[2 * lookup]]
             other += self.penalties[keys[2 * lookup + 1]]
         return float(total + (one + other if self.adds_views else max(one, other)))
-
-    def blank_index(self) -> Any:
-        return hash_table()
 
 
 def tiles_problem(puzzle: Puzzle, heuristic: str, progress: Callable[[str], object]) -> Tiles:

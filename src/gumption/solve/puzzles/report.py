@@ -5,6 +5,8 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any, ClassVar
 
+import numpy as np
+
 from gumption.core.report import Section
 from gumption.core.run_folder import RunFolder
 from gumption.core.text import wrapped
@@ -25,7 +27,10 @@ class TilePlan(Solution):
     def plan(self) -> list[str]:
         """The direction in which the blank moves at each step."""
         names = {step: name for name, step in DIRECTIONS.items()}
-        blanks = (divmod(blank_of(state), self.puzzle.width) for state in self.best.path)
+        blanks = (
+            divmod(blank_of(state), self.puzzle.width)
+            for state in np.asarray(self.best.path).tolist()
+        )
         return [names[to[0] - at[0], to[1] - at[1]] for at, to in pairwise(blanks)]
 
     @cached_property

@@ -1,7 +1,6 @@
 """`gumption solve tiles`."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -61,10 +60,15 @@ def tiles(
 
     attempts = [Attempt(methods[0], "unsolvable")]
     if puzzle.is_solvable:
-        attempts = attempt_each(methods, problem_for, pack(puzzle.start), limits, progress)
-    attempts = [replace(a, length=len(a.path) - 1 if a.path else None) for a in attempts]
+        attempts = attempt_each(
+            methods, problem_for, pack(puzzle.start), limits, _moves_in, progress
+        )
     result = TilePlan(attempts=attempts, puzzle=puzzle, steps_are_equal=True)
     return result.reported(run, f"The {name}", command_line("solve tiles", start, **options))
+
+
+def _moves_in(path: Any) -> int:
+    return len(path) - 1
 
 
 def _methods(

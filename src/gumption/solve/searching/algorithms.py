@@ -1,197 +1,221 @@
 """Three searches, of which the nine algorithms are variants.
 
-Each gives its ending, the states along its path, and how many states it generated and expanded.
+Each goes on from where its tally says, and pauses after `until` expansions, at `limit` states, or
+when its memory is full. So whoever calls it can watch the clock and make room.
 """
 
 import math
 from typing import Any
 
-from gumption.core.kernels import allocating_helper, allocating_kernel, helper
-from gumption.solve.searching.frontier import pop, push
-from gumption.solve.searching.index import Nodes, enlarged, is_crowded, slot_of
+from gumption.core.kernels import helper, kernel
+from gumption.solve.searching.frontier import drop_first, first, push
+from gumption.solve.searching.memory import Memory, Nodes, keep, slot_of, state_of
 from gumption.solve.searching.problems import Problem, State, estimate, follow, is_goal, moves
-from gumption.solve.searching.watching import must_stop
 
-SOLVED, EXHAUSTED, STOPPED, TOO_DEEP = range(4)
+SOLVED, EXHAUSTED, TOO_DEEP, PAUSED, FULL = range(5)
 REMEMBERED = 200_000
 """Deepening remembers this many states, which covers the 8-puzzle. Later ones can count twice."""
 
-Found = tuple[int, list[State], int, int]
 
-
-@allocating_kernel
+@kernel
 def best_first(
     problem: Problem,
-    index: Any,
+    memory: Memory,
+    tally: Any,
     start: State,
+    until: int,
     limit: int,
-    watch: Any,
     cost_weight: float,
     estimate_weight: float,
-) -> Found:
+) -> int:
     """Uniform-cost, greedy, A* and weighted A*. With no weights at all, it is depth-first.
 
     A state is opened again when a cheaper way to it turns up, so that A* stays optimal with a
     heuristic that is admissible but not consistent.
     """
-    nodes = _first_nodes(index, start)
-    heap, chains = [(0.0, -1)], [0, 0]
-    generated, expanded = 1, 0
-    while heap:
-        node = pop(heap, chains)
-        state, cost, _ = nodes[node]
-        if index[slot_of(index, nodes, state)] != node:
+    index, nodes, _ = memory
+    if _begins(memory, tally, start):
+        push(memory, tally, 1, 0.0)
+    while tally.waiting > 1:
+        node = first(memory)
+        state, cost = state_of(nodes, node), nodes.costs[node]
+        if index[slot_of(memory, state)] != node:
+            drop_first(memory, tally)
             continue
         if is_goal(problem, state):
-            return SOLVED, _path(nodes, node), generated, expanded
-        if _is_over(watch, limit, generated, expanded):
-            return STOPPED, _path(nodes, 0), generated, expanded
-        if is_crowded(index, nodes, state):
-            index = enlarged(index, nodes)
-        expanded += 1
-        for move in moves(problem, state):
+            tally.node = node
+            return SOLVED
+        if tally.expanded >= until or tally.generated >= limit:
+            return PAUSED
+        options = moves(problem, state)
+        if not _has_room(memory, tally, len(options)):
+            return FULL
+        drop_first(memory, tally)
+        tally.expanded += 1
+        for move in options:
             child, step = follow(problem, state, move)
             if step == math.inf:
                 continue
-            slot = slot_of(index, nodes, child)
+            slot = slot_of(memory, child)
             known = index[slot]
-            if known and not (cost_weight and cost + step < nodes[known][1]):
+            if known and not (cost_weight and cost + step < nodes.costs[known]):
                 continue
-            generated += not known
             ahead = estimate_weight * estimate(problem, child) if estimate_weight else 0.0
+            added = _add(memory, tally, slot, child, cost + step, node)
             if ahead < math.inf:
-                index[slot] = len(nodes)
-                nodes.append((child, cost + step, node))
-                push(heap, chains, cost_weight * (cost + step) + ahead)
-    return EXHAUSTED, _path(nodes, 0), generated, expanded
+                push(memory, tally, added, cost_weight * (cost + step) + ahead)
+    return EXHAUSTED
 
 
-@allocating_kernel
+@kernel
 def breadth_first(
-    problem: Problem, index: Any, start: State, limit: int, watch: Any, climbing: bool
-) -> Found:
-    """With `climbing`, it starts afresh from each state that looks better than any before.
+    problem: Problem, memory: Memory, tally: Any, start: State, until: int, limit: int, climbs: bool
+) -> int:
+    """If it `climbs`, it starts afresh from each state that looks better than any before.
 
     That is enforced hill climbing (Hoffmann and Nebel 2001).
     """
-    nodes = _first_nodes(index, start)
-    if is_goal(problem, start):
-        return SOLVED, _path(nodes, 1), 1, 0
-    best = estimate(problem, start) if climbing else 0.0
-    node = root = generated = 1
-    expanded = 0
-    while node < len(nodes):
-        if _is_over(watch, limit, generated, expanded):
-            return STOPPED, _path(nodes, 0), generated, expanded
-        state, parent = nodes[node][0], node
-        if is_crowded(index, nodes, state):
-            index = enlarged(index, nodes)
-        node, expanded = node + 1, expanded + 1
-        for move in moves(problem, state):
+    if _begins(memory, tally, start):
+        tally.node = tally.round = 1
+        if is_goal(problem, start):
+            return SOLVED
+        tally.bound = estimate(problem, start) if climbs else 0.0
+    while tally.node < tally.nodes:
+        if tally.expanded >= until or tally.generated >= limit:
+            return PAUSED
+        parent, state = tally.node, state_of(memory.nodes, tally.node)
+        options = moves(problem, state)
+        if not _has_room(memory, tally, len(options)):
+            return FULL
+        tally.node, tally.expanded = parent + 1, tally.expanded + 1
+        for move in options:
             child, step = follow(problem, state, move)
             if step == math.inf:
                 continue
-            slot = slot_of(index, nodes, child)
-            if index[slot] >= root:
+            slot = slot_of(memory, child)
+            if memory.index[slot] >= tally.round:
                 continue
-            generated += not index[slot]
-            index[slot] = len(nodes)
-            nodes.append((child, 0.0, parent))
+            added = _add(memory, tally, slot, child, 0.0, parent)
             if is_goal(problem, child):
-                return SOLVED, _path(nodes, len(nodes) - 1), generated, expanded
-            ahead = estimate(problem, child) if climbing else 0.0
-            if ahead < best:
-                best, node, root = ahead, len(nodes) - 1, len(nodes) - 1
+                tally.node = added
+                return SOLVED
+            ahead = estimate(problem, child) if climbs else 0.0
+            if ahead < tally.bound:
+                tally.bound, tally.node, tally.round = ahead, added, added
                 break
-    return EXHAUSTED, _path(nodes, 0), generated, expanded
+    return EXHAUSTED
 
 
-@allocating_kernel
+@kernel
 def deepening(
     problem: Problem,
-    index: Any,
+    memory: Memory,
+    tally: Any,
     start: State,
+    until: int,
     limit: int,
-    watch: Any,
     estimate_weight: float,
-    bound: float,
+    first_bound: float,
     last_bound: float,
-) -> Found:
+) -> int:
     """Depth-first within a bound, which rises to the least that it cut off: IDA*.
 
     With no weight on the estimate, each step costs one, which is iterative deepening. With one
-    bound, that is depth-limited search. Here a node's last field is the round that reached it.
+    bound, that is depth-limited search. A state stays on the stack until all below it are done.
     """
-    nodes, path = _first_nodes(index, start), [(start, 0.0)]
-    generated, expanded, rounds = 1, 0, 0
-    while bound <= last_bound and bound < math.inf:
-        stack, next_bound, rounds = [(start, 0.0, 0)], math.inf, rounds + 1
-        nodes[1] = (start, 0.0, rounds)
-        while stack:
-            state, cost, depth = stack.pop()
-            while len(path) > depth:
-                path.pop()
-            path.append((state, cost))
-            if is_goal(problem, state):
-                return SOLVED, [each for each, _ in path], generated, expanded
-            if _is_over(watch, limit, max(generated, expanded), expanded):
-                return STOPPED, _path(nodes, 0), generated, expanded
-            if is_crowded(index, nodes, state):
-                index = enlarged(index, nodes)
-            expanded += 1
-            for move in moves(problem, state):
-                child, step = follow(problem, state, move)
-                total = cost + (step if estimate_weight else 1.0)
-                if step == math.inf or _turns_back(path, child, total):
-                    continue
-                slot = slot_of(index, nodes, child)
-                known = index[slot]
-                if known:
-                    _, least, reached_in = nodes[known]
-                    if total > least or (total == least and reached_in == rounds):
-                        continue
-                    nodes[known] = (child, total, rounds)
-                elif len(nodes) <= REMEMBERED:
-                    index[slot] = len(nodes)
-                    nodes.append((child, total, rounds))
-                generated += not known
-                ahead = estimate_weight * estimate(problem, child) if estimate_weight else 0.0
-                if total + ahead <= bound:
-                    stack.append((child, total, depth + 1))
-                else:
-                    next_bound = min(next_bound, total + ahead)
-        bound = next_bound
-    return EXHAUSTED if bound == math.inf else TOO_DEEP, _path(nodes, 0), generated, expanded
-
-
-@allocating_helper
-def _first_nodes(index: Any, start: State) -> Nodes:
-    nodes = [(start, 0.0, 0), (start, 0.0, 0)]
-    index[slot_of(index, nodes, start)] = 1
-    return nodes
-
-
-@allocating_helper
-def _path(nodes: Nodes, node: int) -> list[State]:
-    states = []
-    while node:
-        states.append(nodes[node][0])
-        node = nodes[node][2]
-    states.reverse()
-    return states
+    stack = memory.waiting
+    if _begins(memory, tally, start):
+        tally.next_bound = first_bound
+    while True:
+        if tally.waiting == 1:
+            if tally.next_bound == math.inf or tally.next_bound > last_bound:
+                return EXHAUSTED if tally.next_bound == math.inf else TOO_DEEP
+            tally.bound, tally.next_bound, tally.round = tally.next_bound, math.inf, tally.round + 1
+            _is_fresh(memory, tally, start, 0.0)
+            _stack(stack, tally, start, 0.0, 0)
+        top = tally.waiting - 1
+        if stack.links[top]:
+            tally.waiting = top
+            continue
+        state, cost = state_of(stack, top), stack.costs[top]
+        if is_goal(problem, state):
+            tally.node = top
+            return SOLVED
+        if tally.expanded >= min(until, limit) or tally.generated >= limit:
+            return PAUSED
+        options = moves(problem, state)
+        if not _has_room(memory, tally, len(options)):
+            return FULL
+        stack.links[top], tally.expanded = 1, tally.expanded + 1
+        for move in options:
+            child, step = follow(problem, state, move)
+            total = cost + (step if estimate_weight else 1.0)
+            if step == math.inf or _turns_back(stack, top, child, total):
+                continue
+            if not _is_fresh(memory, tally, child, total):
+                continue
+            ahead = estimate_weight * estimate(problem, child) if estimate_weight else 0.0
+            if total + ahead <= tally.bound:
+                _stack(stack, tally, child, total, top)
+            else:
+                tally.next_bound = min(tally.next_bound, total + ahead)
 
 
 @helper
-def _is_over(watch: Any, limit: int, generated: int, expanded: int) -> bool:
-    return generated >= limit or (expanded & 63 == 63 and must_stop(watch, generated))
+def _begins(memory: Memory, tally: Any, start: State) -> bool:
+    if tally.nodes:
+        return False
+    tally.nodes = tally.waiting = 1
+    _add(memory, tally, slot_of(memory, start), start, 0.0, 0)
+    return True
 
 
-@allocating_helper
-def _turns_back(path: list[tuple[State, float]], child: State, cost: float) -> bool:
+@helper
+def _add(memory: Memory, tally: Any, slot: Any, state: State, cost: float, parent: int) -> int:
+    node: int = tally.nodes
+    tally.nodes, tally.generated = node + 1, tally.generated + (not memory.index[slot])
+    memory.index[slot] = node
+    keep(memory.nodes, node, state, cost, parent)
+    return node
+
+
+@helper
+def _has_room(memory: Memory, tally: Any, more: int) -> bool:
+    left = min(len(memory.nodes.costs) - tally.nodes, len(memory.waiting.costs) - tally.waiting)
+    return bool(more <= left)
+
+
+@helper
+def _stack(stack: Nodes, tally: Any, state: State, cost: float, parent: int) -> None:
+    """Its link says whether it has been expanded."""
+    keep(stack, tally.waiting, state, cost, parent)
+    stack.links[tally.waiting], tally.waiting = 0, tally.waiting + 1
+
+
+@helper
+def _is_fresh(memory: Memory, tally: Any, state: State, cost: float) -> bool:
+    """Unless reached more cheaply, or as cheaply in this round, which stands as its parent."""
+    nodes, slot = memory.nodes, slot_of(memory, state)
+    known = memory.index[slot]
+    if known:
+        if cost > nodes.costs[known] or (
+            cost == nodes.costs[known] and nodes.parents[known] == tally.round
+        ):
+            return False
+        nodes.costs[known], nodes.parents[known] = cost, tally.round
+    elif tally.nodes <= REMEMBERED:
+        _add(memory, tally, slot, state, cost, tally.round)
+    else:
+        tally.generated += 1
+    return True
+
+
+@helper
+def _turns_back(stack: Nodes, top: int, child: State, cost: float) -> bool:
     """To the state before, or round a loop that is free, which no bound would ever cut off."""
-    depth = len(path) - 1
-    while depth >= 0 and (depth >= len(path) - 2 or path[depth][1] == cost):
-        if path[depth][0] == child:
+    entry = top
+    while entry and (entry == top or entry == stack.parents[top] or stack.costs[entry] == cost):
+        if state_of(stack, entry) == child:
             return True
-        depth -= 1
+        entry = stack.parents[entry]
     return False

@@ -2,17 +2,16 @@
 
 import math
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from numbers import Real
 from typing import Any, ClassVar
 
 from gumption.core.errors import InputError
 from gumption.core.text import wrapped
-from gumption.solve.searching.index import Dictionary
 from gumption.solve.searching.problems import State
 from gumption.solve.searching.results import Solution
-from gumption.solve.searching.running import Attempt, Limits, attempt_each, choose_methods
+from gumption.solve.searching.running import Limits, attempt_each, choose_methods
 
 Move = tuple[Any, State, float]
 """An action, the state that it leads to, and its cost."""
@@ -20,10 +19,12 @@ Move = tuple[Any, State, float]
 
 @dataclass(frozen=True)
 class _OwnProblem:
-    moves: Callable[[State], Iterable[Move]]
+    successors: Callable[[State], Iterable[Move]]
     is_goal: Callable[[State], bool]
     heuristic: Callable[[State], float]
-    blank_index = Dictionary
+
+    def moves(self, state: State) -> list[Move]:
+        return list(self.successors(state))
 
     def follow(self, state: State, move: Move) -> tuple[State, float]:
         try:
@@ -43,6 +44,9 @@ class _OwnProblem:
         if not ((type(guess) in (int, float) or isinstance(guess, Real)) and guess >= 0):
             raise InputError(f"heuristic({state!r:.60}) gave {guess!r:.60}, not zero or more.")
         return guess
+
+    def length(self, path: Iterable[State]) -> float:
+        return math.fsum(cost for _, _, cost in self.steps_along(path))
 
     def steps_along(self, path: Iterable[State]) -> list[Move]:
         """Of several actions between two states, the cheapest."""
@@ -99,11 +103,6 @@ def search(
         raise InputError("is_goal, successors and heuristic must be functions of a state.")
     problem = _OwnProblem(successors, is_goal, heuristic or (lambda state: 0))
 
-    def measured(attempt: Attempt) -> Attempt:
-        length = math.fsum(cost for _, _, cost in problem.steps_along(attempt.path))
-        return replace(attempt, length=length if attempt.path else None, index=None)
-
     methods, limits = choose_methods(algo, weight, depth), Limits(limit, seconds)
-    attempts = attempt_each(methods, lambda _: problem, start, limits, progress)
-    attempts = list(map(measured, attempts))
+    attempts = attempt_each(methods, lambda _: problem, start, limits, problem.length, progress)
     return Plan(attempts=attempts, problem=problem, trusts_estimates=heuristic is not None)

@@ -1,6 +1,6 @@
 """What the algorithms ask of a problem."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any, Protocol
 
 from gumption.core.kernels import method
@@ -10,7 +10,9 @@ State = Any
 
 
 class Problem(Protocol):
-    def moves(self, state: State) -> Iterable[Any]: ...
+    """A built-in one is a NamedTuple. If its states are ints, it has a `state_count()` too."""
+
+    def moves(self, state: State) -> Sequence[Any]: ...
 
     def follow(self, state: State, move: Any) -> tuple[State, float]:
         """Where the move leads, and its cost, which is infinite if it cannot be made."""
@@ -20,12 +22,9 @@ class Problem(Protocol):
     def estimate(self, state: State) -> float:
         """Of the cost from here to a goal. Infinite at a dead end."""
 
-    def blank_index(self) -> Any:
-        """See `index`."""
-
 
 @method
-def moves(problem: Problem, state: State) -> Iterable[Any]:
+def moves(problem: Problem, state: State) -> Sequence[Any]:
     return problem.moves(state)
 
 

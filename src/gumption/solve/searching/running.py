@@ -2,20 +2,18 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from functools import partial
-from threading import Event
+from dataclasses import dataclass, field, replace
+from types import SimpleNamespace
 from typing import Any, Literal
 
 from gumption.core.clock import Stopwatch
 from gumption.core.errors import InputError, unknown_name
-from gumption.core.interrupts import deferred_interrupt
-from gumption.core.kernels import announcing_compilation, either
+from gumption.core.kernels import announcing_compilation, pinned
 from gumption.core.settings import check_at_least, check_seconds, is_finite
 from gumption.solve.searching import algorithms
-from gumption.solve.searching.algorithms import EXHAUSTED, SOLVED, TOO_DEEP, Found
+from gumption.solve.searching.algorithms import EXHAUSTED, FULL, PAUSED, SOLVED
+from gumption.solve.searching.memory import enlarged, new_memory, path_to
 from gumption.solve.searching.problems import Problem, State
-from gumption.solve.searching.watching import Watch, new_relay
 
 Status = Literal["solved", "unsolvable", "limit", "interrupted"]
 
@@ -26,7 +24,9 @@ _SPELLINGS = {"a*": "astar", "ida*": "idastar", "dijkstra": "ucs", "iddfs": "ids
 _STORED_STATES, _PASSING_STATES = 10_000_000, 1_000_000_000
 _PYTHON_SHARE = 5  # A state in Python takes this many times the room.
 
-_rehearsed = set[tuple[Any, type]]()
+_STRETCH, _PYTHON_STRETCH = 200_000, 20  # Expansions between looks at the clock.
+
+_kernels: dict[tuple[Any, type], Any] = {}
 
 
 @dataclass(frozen=True)
@@ -69,12 +69,12 @@ class Limits:
 class Attempt:
     method: Method
     status: Status
-    path: Sequence[State] = field(default=(), repr=False)
+    path: Any = field(default=(), repr=False)
+    """Its states, in a list or an array."""
     generated: int = 0
     expanded: int = 0
     seconds: float = 0.0
     length: float | None = None
-    """Set by whoever knows what the path's steps cost."""
     stopped_by: str = ""
     """The option that would let it go further."""
     index: Any = field(default=None, repr=False)
@@ -118,31 +118,63 @@ def attempt_each(
     problem_for: Callable[[Method], Problem],
     start: State,
     limits: Limits,
+    length_of: Callable[[Any], float],
     progress: Callable[[str], object],
 ) -> list[Attempt]:
     """Ctrl-C ends the attempt that is under way, and skips the rest."""
     attempts: list[Attempt] = []
-    with announcing_compilation(progress):
-        for method in methods:
-            problem = problem_for(method)
-            _rehearse(problem, start, method)
-            with deferred_interrupt() as interrupted:
-                attempts.append(_attempt(problem, start, method, limits, interrupted, progress))
-            if interrupted.is_set():
-                break
+    for method in methods:
+        attempts.append(attempt(problem_for(method), start, method, limits, length_of, progress))
+        if attempts[-1].status == "interrupted":
+            break
     return attempts
 
 
-def run(
-    problem: Problem, index: Any, start: State, method: Method, limit: int, watch: Any
-) -> Found:
-    kernel, rules = _variant(method)
-    found: Found = either(kernel, problem)(problem, index, start, limit, watch, *rules)
-    if method.algo != "ehc" or found[0] != EXHAUSTED:
-        return found
-    # It climbed into a dead end. As the planner FF does, start again with a complete search.
-    again = run(problem, problem.blank_index(), start, Method("greedy"), limit, watch)
-    return again[0], again[1], max(found[2], again[2]), found[3] + again[3]
+def attempt(
+    problem: Problem,
+    start: State,
+    method: Method,
+    limits: Limits,
+    length_of: Callable[[Any], float],
+    progress: Callable[[str], object],
+) -> Attempt:
+    is_compiled, is_deepening = isinstance(problem, tuple), method.algo in _DEEPENING
+    usual = _PASSING_STATES if is_deepening else max(_STORED_STATES, limits.stored)
+    limit = int(min(limits.states or (usual if is_compiled else usual // _PYTHON_SHARE), 2**62))
+    (algorithm, rules), (memory, tally) = _variant(method), new_memory(problem, start)
+    search = _prepared(algorithm, (problem, memory, tally, start, 0, 0, *rules), progress)
+    stretch, stopped_by, clock = _STRETCH if is_compiled else _PYTHON_STRETCH, "", Stopwatch()
+    ending, until = PAUSED, stretch
+    try:
+        while not stopped_by:
+            ending = search(problem, memory, tally, start, until, limit, *rules)
+            if ending == FULL:
+                memory = enlarged(memory, tally)
+            elif ending != PAUSED:
+                break
+            elif max(tally.generated, tally.expanded * is_deepening) >= limit:
+                stopped_by = "--limit"
+            elif clock.wall >= (limits.seconds or math.inf):
+                stopped_by = "--seconds"
+            else:
+                progress(f"{method.name}: {tally.generated:,} states in {clock.wall:.0f} s")
+                until += stretch
+    except KeyboardInterrupt:
+        stopped_by = "Ctrl-C"
+    effort = int(tally.generated), int(tally.expanded), clock.wall
+    if ending == EXHAUSTED and method.algo == "ehc":
+        # It climbed into a dead end. As the planner FF does, start again with a complete search.
+        again = attempt(problem, start, Method("greedy"), limits, length_of, progress)
+        return replace(
+            again, method=method, expanded=effort[1] + again.expanded, seconds=clock.wall
+        )
+    index = memory.index if isinstance(start, int) and is_compiled else None
+    if ending == SOLVED:
+        path = path_to(memory.waiting if is_deepening else memory.nodes, tally.node)
+        return Attempt(method, "solved", path, *effort, length_of(path), index=index)
+    status: Status = "interrupted" if stopped_by == "Ctrl-C" else "limit"
+    status = "unsolvable" if ending == EXHAUSTED else status
+    return Attempt(method, status, (), *effort, None, stopped_by or "--depth", index)
 
 
 def _variant(method: Method) -> tuple[Any, tuple[Any, ...]]:
@@ -160,35 +192,15 @@ def _variant(method: Method) -> tuple[Any, tuple[Any, ...]]:
     }[method.algo]
 
 
-def _rehearse(problem: Problem, start: State, method: Method) -> None:
-    """Load the kernel before the clock starts."""
-    if (
-        isinstance(problem, tuple)
-        and (key := (_variant(method)[0], type(problem))) not in _rehearsed
-    ):
-        run(problem, problem.blank_index(), start, method, 1, new_relay())
-        _rehearsed.add(key)
-
-
-def _attempt(
-    problem: Problem,
-    start: State,
-    method: Method,
-    limits: Limits,
-    interrupted: Event,
-    progress: Callable[[str], object],
-) -> Attempt:
-    compiled = isinstance(problem, tuple)
-    usual = _PASSING_STATES if method.algo in _DEEPENING else max(_STORED_STATES, limits.stored)
-    limit = int(min(limits.states or (usual if compiled else usual // _PYTHON_SHARE), 2**62))
-    watch = Watch(method.name, limits.seconds, interrupted, progress, Stopwatch())
-    search = partial(run, problem, index := problem.blank_index(), start, method, limit)
-    ending, path, generated, expanded = watch.over(search) if compiled else search(watch)
-    outcome = path, generated, expanded, watch.clock.wall
-    if ending in (SOLVED, EXHAUSTED):
-        return Attempt(
-            method, "solved" if ending == SOLVED else "unsolvable", *outcome, index=index
-        )
-    option = "depth" if ending == TOO_DEEP else "limit" if max(outcome[1:3]) >= limit else "seconds"
-    status: Status = "interrupted" if interrupted.is_set() else "limit"
-    return Attempt(method, status, *outcome, stopped_by=f"--{option}", index=index)
+def _prepared(algorithm: Any, examples: tuple[Any, ...], progress: Callable[[str], object]) -> Any:
+    """Loaded before the clock starts. Each kind of problem always holds the same kinds of array."""
+    problem, memory, _, start, *_ = examples
+    if not isinstance(problem, tuple):
+        return algorithm.py_func
+    if (key := (algorithm, type(problem))) not in _kernels:
+        with announcing_compilation(progress):
+            path_to(memory.nodes, 0)
+            if isinstance(start, tuple):
+                enlarged(memory, SimpleNamespace(nodes=0, waiting=-1))
+            _kernels[key] = pinned(algorithm, *examples)
+    return _kernels[key]
