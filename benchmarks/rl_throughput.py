@@ -1,6 +1,7 @@
 """Steps a second for one library and algorithm, all at the same settings. Prints one JSON line.
 
-Each has 16 environments, 64×64 networks, and the same minibatches for the same steps.
+Each has 16 environments, 64×64 networks, and the same minibatches for the same steps. Ours
+has switched off what the peers lack, such as normalised layers and double targets.
 Start-up, compilation and validation are left out.
 """
 
@@ -9,10 +10,12 @@ import sys
 import time
 
 SECONDS = 6.0
+_PLAIN = {"batch_size": 64, "layer_norm": False}
+_ROUNDS = _PLAIN | {"train_every": 256, "updates": 64, "n_step": 1, "recency": 0}
 OURS = {
-    "ppo": {"train_every": 2048, "batch_size": 64, "epochs": 4},
-    "dqn": {"train_every": 256, "batch_size": 64, "updates": 64, "n_step": 1},
-    "sac": {"train_every": 256, "batch_size": 64, "updates": 64, "n_step": 1, "actor_every": 1},
+    "ppo": _PLAIN | {"train_every": 2048, "epochs": 4, "activation": "tanh"},
+    "dqn": _ROUNDS | {"double": False, "dueling": False, "action_gap": 0, "target_every": 10_000},
+    "sac": _ROUNDS | {"actor_every": 1},
 }
 _REPLAY = {"train_freq": 16, "batch_size": 64, "gradient_steps": 64, "learning_starts": 1024}
 THEIRS = {"ppo": {"n_steps": 128, "batch_size": 64, "n_epochs": 4}, "dqn": _REPLAY, "sac": _REPLAY}

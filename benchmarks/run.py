@@ -27,6 +27,7 @@ def main() -> None:
     parser.add_argument("--zoo-seconds", type=float, default=600, help="for RL Zoo's tuner")
     parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="public data")
     parser.add_argument("--peer-python", default=sys.executable, help="a Python with the peers")
+    parser.add_argument("--mljar-python", default=sys.executable, help="one with mljar-supervised")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"no such part: {', '.join(unknown)}")

@@ -9,7 +9,7 @@ from scipy import sparse, stats
 from gumption.optimize import Bits, Integer, Permutation, Real, Space, optimizer
 from gumption.optimize.mimic import dependency_tree, mutual_information
 from gumption.optimize.ranking import crowding, fronts
-from gumption.optimize.screening import promising_first
+from gumption.optimize.screening import most_promising
 
 
 def test_fronts_and_crowding_on_worked_numbers():
@@ -70,7 +70,7 @@ def test_screening_puts_first_what_resembles_the_cheap_trials():
     tried = optimizer("random", space).propose(30)
     costs = np.abs(np.log10(tried[:, 0]) + 2) + tried[:, 1]
     offered = np.array([[0.9, 1], [0.01, 0], [0.01, 1]])
-    assert promising_first(space, tried, costs, offered).tolist() == [1, 2, 0]
+    assert most_promising(space, tried, costs, offered, 3) == [1, 2, 0]
 
 
 def test_every_order_is_as_likely():

@@ -26,7 +26,7 @@ def audit(
     positive: Annotated[
         list[str] | None, Option(metavar="VALUE", help="It counts as yes. May be repeated.")
     ] = None,
-    adverse: Annotated[bool, Option("--adverse", help="A positive decision is unwanted.")] = False,
+    adverse: options.Adverse = False,
     fail_below: Annotated[
         str | None, Option(metavar="RATIO", help="Exit with 1 if any impact ratio is below this.")
     ] = None,

@@ -62,6 +62,7 @@ EnvArgs = Annotated[
     list[str] | None,
     Option(metavar="KEY=VALUE", help="An argument for the environment. May be repeated."),
 ]
+Adverse = Annotated[bool, Option("--adverse", help="A positive decision is the unwanted one.")]
 Searches = Annotated[
     str | None,
     Option(metavar="A,B,…", help="astar, idastar, ucs, greedy, ehc, bfs, dfs, ids or dls."),

@@ -37,15 +37,21 @@ def job_pool(
     cluster: str | None = None,
     *,
     modules: Sequence[Path] = (),
+    warm: Callable[[], object] | None = None,
     progress: Callable[[str], object] = lambda line: None,
 ) -> Iterator[Jobs]:
-    """With no helpers and no cluster, jobs run in this process. A cluster is sent `modules`."""
+    """With no helpers and no cluster, jobs run in this process. A cluster is sent `modules`.
+
+    Helpers call `warm` at once, to get their imports out of the way.
+    """
     if cluster is not None and not cluster.strip():
         raise InputError("--cluster needs a scheduler's address, such as tcp://10.0.0.1:8786.")
     if cluster is None and not helpers:
         yield _Here()
         return
-    with closing(_Cluster(cluster, modules, progress) if cluster else _Helpers(helpers)) as pool:
+    with closing(
+        _Cluster(cluster, modules, progress) if cluster else _Helpers(helpers, warm)
+    ) as pool:
         yield pool
 
 
@@ -59,14 +65,20 @@ class _Here:
 
 
 class _Helpers:
-    def __init__(self, count: int) -> None:
+    def __init__(self, count: int, warm: Callable[[], object] | None) -> None:
         self.lanes = count
         self._idle = [start_helper() for _ in range(count)]
+        for helper in self._idle if warm else ():
+            helper.submit(warm)
         self._busy: dict[Future[Any], Any] = {}
 
     def run(
         self, function: Callable[[Item], Result], items: Iterable[Item]
     ) -> Iterator[tuple[Item, Result | WorkerLost]]:
+        for abandoned in self._busy.values():  # By a caller that was interrupted.
+            abandoned.shutdown(kill_workers=True)
+        self._busy.clear()
+        self._idle += [start_helper() for _ in range(self.lanes - len(self._idle))]
         return _as_they_come(self, function, items)
 
     def submit(self, function: Callable[[Item], Result], item: Item) -> Future[Result]:

@@ -4,6 +4,7 @@ import csv
 import itertools
 import json
 import platform
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -22,7 +23,8 @@ from gumption.core.version import __version__
 FORMAT = 1
 RECORD_FILE = "run.json"
 DEFAULT_ROOT = Path("runs")
-_LIBRARIES = ("numpy", "jax", "optax", "gymnasium", "numba", "optuna")
+_LIBRARIES = ("numpy", "jax", "optax", "gymnasium", "numba", "optuna", "sklearn")
+_SIGNED_NUMBER = re.compile(r"[-+]\d*[.,]?\d+(e[-+]?\d+)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -197,7 +199,8 @@ def _claim(path: Path) -> None:
 
 def _inert(cell: object) -> object:
     """A spreadsheet would run text that begins like a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell
+    is_formula = isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r"))
+    return f"'{cell}" if is_formula and not _SIGNED_NUMBER.fullmatch(str(cell)) else cell
 
 
 def _plain(number: Any) -> Any:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,14 +9,14 @@ from numpy.typing import NDArray
 
 from gumption.core.errors import InputError, unknown_name
 from gumption.core.tables import Table
-from gumption.core.tables.features import binned
+from gumption.core.tables.features import binned, categories, category_key
 
 MAX_GROUPS = 500
 UNKNOWN = -1
 
 _MOST_NUMBERED_GROUPS = 12
 _UNDISCLOSED = ("unknown", "undisclosed", "not disclosed", "prefer not to say", "not specified")
-_YES = ("1", "true", "yes", "y", "t", "approved", "accepted", "hired", "selected", "pass", "passed")
+YES = ("1", "true", "yes", "y", "t", "approved", "accepted", "hired", "selected", "pass", "passed")
 _NO = ("0", "-1", "false", "no", "n", "f", "denied", "declined", "rejected", "fail", "failed")
 
 Codes = NDArray[np.int64]
@@ -57,7 +56,7 @@ def grouping(table: Table, name: str) -> Grouping:
         labels = binned(column, 4)
         order = list(column.groupby(labels).min().sort_values().index)
         return Grouping((name,), order, pd.Index(order).get_indexer(pd.Index(labels)))
-    codes, names = _categories(table, name, _UNDISCLOSED)
+    codes, names = categories(table.labels(name), _UNDISCLOSED)
     if len(names) > MAX_GROUPS:
         raise InputError(
             f"{name} has {len(names):,} values, and a group column can have {MAX_GROUPS}."
@@ -83,13 +82,15 @@ def intersection(parts: Sequence[Grouping]) -> Grouping:
 
 def outcomes(table: Table, columns: Sequence[str], positive: Sequence[object]) -> list[Outcomes]:
     """A positive value counts in each column that has it, or in one if given as COLUMN=VALUE."""
-    read = {name: _categories(table, name) for name in map(table.named, columns)}
+    read = {name: categories(table.labels(name)) for name in map(table.named, columns)}
     wanted = {name: list[str]() for name in read}
     for given in positive:
         column, _, value = str(given).partition("=")
         owner = table.find(column) if value else None
-        homes, key = ([owner], _key(value)) if owner in read else (list(read), _key(given))
-        found = [(home, n) for home in homes for n in read[str(home)][1] if _key(n) == key]
+        homes, key = (
+            ([owner], category_key(value)) if owner in read else (list(read), category_key(given))
+        )
+        found = [(home, n) for home in homes for n in read[str(home)][1] if category_key(n) == key]
         if not found:
             values = (name for home in homes for name in read[str(home)][1][:1000])
             raise unknown_name(f"value of {' or '.join(map(str, homes))}", str(given), values)
@@ -101,37 +102,13 @@ def outcomes(table: Table, columns: Sequence[str], positive: Sequence[object]) -
 def _outcomes(column: str, codes: Codes, names: Sequence[str], positive: Sequence[str]) -> Outcomes:
     if not names:
         raise InputError(f"{column} is empty.")
-    keys = list(map(_key, names))
-    if not positive and not all(key in _YES + _NO for key in keys):
+    keys = list(map(category_key, names))
+    if not positive and not all(key in YES + _NO for key in keys):
         raise InputError(
             f"{column} holds {', '.join(names[:8])}{', …' * (len(names) > 8)}. Say which count as "
             "positive with --positive VALUE, or give a column of scores as --score."
         )
-    positive = positive or [name for name, key in zip(names, keys, strict=True) if key in _YES]
+    positive = positive or [name for name, key in zip(names, keys, strict=True) if key in YES]
     is_positive = np.array([name in positive for name in names], np.int64)
     meaning = f"{column} is {' or '.join(dict.fromkeys(positive)) or 'yes'}"
     return Outcomes(np.where(codes == UNKNOWN, UNKNOWN, is_positive[codes]), meaning)
-
-
-def _categories(table: Table, name: str, missing: Sequence[str] = ()) -> tuple[Codes, list[str]]:
-    """Spellings that differ only in case or spacing are one, under the commonest of them."""
-    codes, distinct = pd.factorize(table.labels(name))
-    counts = np.bincount(codes[codes >= 0], minlength=len(distinct))
-    spellings: dict[str, str] = {}
-    for place in np.argsort(-counts, kind="stable").tolist():
-        if (key := _key(distinct[place])) not in missing:
-            spellings.setdefault(key, _text(distinct[place]))
-    order = {
-        key: place
-        for place, key in enumerate(sorted(spellings, key=lambda k: (k.isdigit() * len(k), k)))
-    }
-    places = np.array([*(order.get(_key(value), UNKNOWN) for value in distinct), UNKNOWN])
-    return places[codes], [spellings[key] for key in order]
-
-
-def _text(value: Any) -> str:
-    return " ".join(str(value).split()).removesuffix(".0")
-
-
-def _key(value: Any) -> str:
-    return _text(value).casefold()

@@ -102,7 +102,8 @@ def measure_consistency(columns: Columns, decisions: Codes, seed: int) -> Consis
         return None
     rows = np.random.default_rng(seed).permutation(len(decisions))[:_MOST_ROWS]
     sampled = {name: column.iloc[rows] for name, column in columns.items()}
-    points = np.hstack([Feature.of(name, each).spread(each) for name, each in sampled.items()])
+    features = [Feature.of(name, column) for name, column in sampled.items()]
+    points = np.hstack([each.spread(each.code(sampled[each.name])) for each in features])
     asked, decided = np.arange(min(_QUERIES, len(rows))), decisions[rows]
     distances = (points**2).sum(axis=1) - 2 * points[asked] @ points.T
     distances[asked, asked] = np.inf

@@ -23,6 +23,18 @@ def write_audit_report(run: RunFolder, result: Audit, command: str) -> None:
     run.write_table("groups", header, ([row[name] for name in header] for row in result.groups))
     law = [row for each in result.breakdowns for row in _law_rows(each)]
     run.write_table("local_law_144", list(law[0]), (list(row.values()) for row in law))
+    ratios = [g.ratio for each in result.breakdowns for g in each.groups if g.ratio is not None]
+    headline = {
+        "Rows": f"{len(result.breakdowns[0].grouping.codes):,}",
+        "Lowest impact ratio": ratio_text(min(ratios, default=None)),
+        "Groups below 4/5": f"{sum(g['flagged'] for g in result.groups)} of {len(result.groups)}",
+        "Group unknown": f"{result.unknown:,}",
+    }
+    title = f"An audit of {run.record.name}"
+    write_report(run, Report(title, result.verdict, headline, audit_sections(result), command))
+
+
+def audit_sections(result: Audit) -> list[Section]:
     truth = f"The truth is positive where {result.truth}. " if result.truth else ""
     sections = [Section("Findings", truth + DISCLAIMER, points=result.findings)]
     sections += [_rates_section(result, place) for place in range(len(result.breakdowns))]
@@ -41,16 +53,14 @@ def write_audit_report(run: RunFolder, result: Audit, command: str) -> None:
         "category under 2% of the rows keeps its count and rate, and is left out of these ratios. "
         "The law asks for sex, and for race or ethnicity. Check its text."
     )
-    sections.append(Section("For New York's Local Law 144", text, rows=law))
-    ratios = [g.ratio for each in result.breakdowns for g in each.groups if g.ratio is not None]
-    headline = {
-        "Rows": f"{len(result.breakdowns[0].grouping.codes):,}",
-        "Lowest impact ratio": ratio_text(min(ratios, default=None)),
-        "Groups below 4/5": f"{sum(g['flagged'] for g in result.groups)} of {len(result.groups)}",
-        "Group unknown": f"{result.unknown:,}",
-    }
-    title = f"An audit of {run.record.name}"
-    write_report(run, Report(title, result.verdict, headline, sections, command))
+    sections.append(
+        Section(
+            "For New York's Local Law 144",
+            text,
+            rows=[row for each in result.breakdowns for row in _law_rows(each)],
+        )
+    )
+    return sections
 
 
 def _rates_section(result: Audit, place: int) -> Section:

@@ -1,5 +1,6 @@
 """Columns as numbers that a learner can take."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -20,29 +21,74 @@ class Feature:
     """Commonest first. None for numbers and dates."""
     centre: float = 0.0
     scale: float = 1.0
+    is_date: bool = False
 
     @classmethod
     def of(cls, name: str, column: "pd.Series[Any]") -> Self:
         if not is_measured(column):
-            common = column.dropna().astype(str).value_counts().index[:_MOST_CATEGORIES]
-            return cls(name, tuple(common))
+            codes, names = categories(column)
+            common = np.argsort(-np.bincount(codes[codes >= 0]), kind="stable")[:_MOST_CATEGORIES]
+            return cls(name, tuple(names[code] for code in common))
         values = _numbers(column)
         values = values[~np.isnan(values)] if not np.isnan(values).all() else np.zeros(1)
-        return cls(name, None, float(values.mean()), float(values.std()) or 1.0)
+        return cls(
+            name, None, float(values.mean()), float(values.std()) or 1.0, column.dtype.kind == "M"
+        )
 
     def code(self, column: "pd.Series[Any]") -> NDArray[np.float64]:
         """A standardised number, or a category's place. NaN for a gap or an unknown category."""
         if self.categories is None:
             return (_numbers(column) - self.centre) / self.scale
-        places = pd.Index(self.categories).get_indexer(pd.Index(column.astype("str")))
-        return np.where(places < 0, np.nan, places)
+        known = {category_key(name): place for place, name in enumerate(self.categories)}
+        codes, distinct = pd.factorize(column)
+        return np.array([*(known.get(category_key(each), np.nan) for each in distinct), np.nan])[
+            codes
+        ]
 
-    def spread(self, column: "pd.Series[Any]") -> NDArray[np.float32]:
+    @property
+    def flag_names(self) -> list[str]:
+        return [self.name] if self.categories is None else list(self.categories[:_MOST_FLAGS])
+
+    def spread(self, codes: NDArray[Any]) -> NDArray[np.float32]:
         """With no gaps: one column for a number, and a flag for each common category."""
-        codes = self.code(column)[:, None]
         if self.categories is None:
-            return np.nan_to_num(codes).astype(np.float32)
-        return np.asarray(codes == np.arange(min(len(self.categories), _MOST_FLAGS)), np.float32)
+            return np.nan_to_num(codes[:, None].astype(np.float32))
+        return np.asarray(codes[:, None] == np.arange(len(self.flag_names)), np.float32)
+
+    def question(self, flag: str, threshold: float) -> str:
+        """In words, that the flag or the code is at most `threshold`."""
+        if self.categories is not None:
+            return f"{self.name[:20]} is not {flag[:20]}"
+        value = self.centre + self.scale * threshold
+        limit = pd.Timestamp(value, unit="D") if self.is_date else value
+        return f"{self.name[:28]} ≤ {shown(limit, 4)}"
+
+
+def categories(
+    column: "pd.Series[Any]", missing: Sequence[str] = ()
+) -> tuple[NDArray[np.int64], list[str]]:
+    """Each row's place among the sorted names, or -1.
+
+    Spellings that differ only in case or spacing are one, under the commonest of them.
+    """
+    codes, distinct = pd.factorize(column)
+    counts, spellings = np.bincount(codes[codes >= 0], minlength=len(distinct)), dict[str, str]()
+    values = distinct.tolist()
+    for place in np.argsort(-counts, kind="stable").tolist():
+        if (key := category_key(values[place])) not in missing:
+            spellings.setdefault(key, _text(values[place]))
+    keys = sorted(spellings, key=lambda key: (key.isdigit() * len(key), key))
+    order = {key: place for place, key in enumerate(keys)}
+    places = np.array([*(order.get(category_key(value), -1) for value in values), -1])
+    return places[codes], [spellings[key] for key in keys]
+
+
+def category_key(value: Any) -> str:
+    return _text(value).casefold()
+
+
+def _text(value: Any) -> str:
+    return " ".join(str(value).split()).removesuffix(".0")
 
 
 def is_measured(column: "pd.Series[Any]") -> bool:
@@ -64,13 +110,13 @@ def binned(column: "pd.Series[Any]", bins: int) -> "pd.Series[Any]":
     codes = pd.qcut(column.rank(method="min"), bins, labels=False, duplicates="drop").fillna(-1)
     if codes.max() < 1:  # One value fills most rows, as zero often does.
         codes = (column != column.mode().iloc[0]).astype(int).mask(column.isna(), -1)
-    ends = column.groupby(codes).agg(["min", "max"]).drop(-1, errors="ignore").map(_shown)
+    ends = column.groupby(codes).agg(["min", "max"]).drop(-1, errors="ignore").map(shown)
     names = ends["min"].where(ends["min"] == ends["max"], ends["min"] + " to " + ends["max"])
     return codes.map(names)
 
 
-def _shown(value: Any) -> str:
-    return f"{value:%Y-%m-%d}" if isinstance(value, pd.Timestamp) else f"{value:.6g}"
+def shown(value: Any, figures: int = 6) -> str:
+    return f"{value:%Y-%m-%d}" if isinstance(value, pd.Timestamp) else f"{value:.{figures}g}"
 
 
 def _numbers(column: "pd.Series[Any]") -> NDArray[np.float64]:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gumption.core.errors import InputError, unknown_name
 from gumption.core.files import read_bytes, read_text
@@ -18,6 +18,8 @@ WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 # A comma also marks decimals, and a space is in every sentence, so those come last.
 _SEPARATORS = "\t;|, "
 _SAMPLE_ROWS = 200
+# Tab-separated text often escapes nothing. A cell that goes on after its closing quote shows it.
+_STRAY_QUOTE = re.compile(r'(?:^|\t)"(?:[^"]|"")*+"(?![ ]*(?:[\t\r\n]|\Z))', re.MULTILINE)
 _THREE_DECIMALS = re.compile(r"\.\d{3}$")
 
 
@@ -57,7 +59,9 @@ def split_text(text: str, path: Path, *, spaced_words: bool, ragged: bool = Fals
         separator = _separator(text[:200_000], spaced_words)
     rows: list[Row] = []
     try:
-        rows.extend(_rows(text, separator))
+        rows.extend(
+            _rows(text, separator, quoted=separator != "\t" or not _STRAY_QUOTE.search(text))
+        )
     except csv.Error as error:
         raise InputError(f"{path}, after line {rows[-1].line if rows else 0}: {error}.") from None
     # An unclosed quote takes every later line into its cell.
@@ -97,11 +101,12 @@ def _as_text(value: object) -> str:
     return _THREE_DECIMALS.sub(r"\g<0>0", repr(value).removesuffix(".0"))
 
 
-def _rows(text: str, separator: str) -> Iterator[Row]:
+def _rows(text: str, separator: str, *, quoted: bool = True) -> Iterator[Row]:
     lines: Iterator[str] = io.StringIO(text, newline=None)
     if separator == " ":
         lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, quoting=quoting)
     for cells in reader:
         if any(cells := list(map(str.strip, cells))):
             yield Row(reader.line_num, cells)

@@ -1,0 +1,1 @@
+"""Learners, how they are compared, and the one that is kept."""
