@@ -155,9 +155,9 @@ def budgets(options: argparse.Namespace) -> Iterator[str]:
 
 
 def million(options: argparse.Namespace) -> Iterator[str]:
-    """Simulated: 16 numbers, 3 categories and a target."""
+    """Simulated: 16 numbers in full precision, 3 categories and a target."""
     random, rows = np.random.default_rng(0), 10**6
-    frame = pd.DataFrame(random.normal(size=(rows, 16)).round(4)).add_prefix("x")
+    frame = pd.DataFrame(random.normal(size=(rows, 16))).add_prefix("x")
     frame = frame.assign(**{f"c{n}": random.choice(list("abcdefgh"), rows) for n in range(3)})
     signal = frame["x0"] * frame["x1"] + np.sin(2 * frame["x2"]) + (frame["c0"] < "d")
     with TemporaryDirectory() as folder:

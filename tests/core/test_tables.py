@@ -159,3 +159,10 @@ def test_whatever_csv_writes_is_read_back_or_refused(rows, separator, mark):
     csv.writer(text, delimiter=separator).writerows([("word", "real", "whole"), *written])
     table = read(text.getvalue(), decimal={".": "point", ",": "comma"}[mark])
     assert list(table.frame().itertuples(index=False, name=None)) == rows
+
+
+def test_tab_separated_text_keeps_quotes_that_were_never_escaped():
+    Path("a.tsv").write_text('ham\t"Wait\nspam\t"Win" now\nham\tfine"\n')
+    assert read_table("a.tsv").cells("column 2") == ['"Wait', '"Win" now', 'fine"']
+    Path("b.tsv").write_text('ham\t"two\nlines"\nham\t"a ""b"""\n')
+    assert read_table("b.tsv").cells("column 2") == ["two\nlines", 'a "b"']

@@ -102,7 +102,9 @@ def _as_text(value: object) -> str:
 
 
 def _rows(text: str, separator: str, *, quoted: bool = True) -> Iterator[Row]:
-    lines: Iterator[str] = io.StringIO(text, newline=None)
+    lines: Iterator[str] = io.TextIOWrapper(
+        io.BytesIO(text.encode()), "utf-8"
+    )  # StringIO is 4× as large.
     if separator == " ":
         lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
     quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE

@@ -4,22 +4,25 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise, zip_longest
-from typing import NamedTuple
+from itertools import islice, pairwise, zip_longest
+from typing import Any, NamedTuple
+
+import pandas as pd
+import pyarrow as pa
 
 from gumption.core.errors import InputError
 from gumption.core.tables.cells import MISSING, looks_like_a_value
 from gumption.core.tables.grids import Grid, Row
 from gumption.core.tables.hints import Hints, ambiguous
 
-_SAMPLE_ROWS = 200
+_SAMPLE_ROWS, _BLOCK_ROWS = 200, 2000
 _RULE = re.compile(r"[-=_:+*]{3,}|```\w*|-?")
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|totale|totaal):?", re.IGNORECASE)
 
 
 class Outline(NamedTuple):
     header: list[str] | None
-    columns: list[Sequence[str]]
+    columns: list[Any]
     lines: list[int]
 
 
@@ -44,10 +47,23 @@ def outline(grid: Grid, source: str, hints: Hints) -> Outline:
     if not body:
         raise InputError(f"{source} has a header and no rows.")
     _check_widths(body, width, source)
-    columns = zip_longest(first.cells, *(row.cells for row in body), fillvalue="")
-    kept = [column for column in columns if any(column)]
-    header = [column[0] for column in kept] if has_header else None
-    return Outline(header, [column[1:] for column in kept], [row.line for row in body])
+    names = [*first.cells, *[""] * width][:width]
+    columns = enumerate(_columns(body, width))
+    kept = {place: cells for place, cells in columns if names[place] or (cells != "").any()}
+    header = [names[place] for place in kept] if has_header else None
+    return Outline(header, list(kept.values()), [row.line for row in body])
+
+
+def _columns(body: Sequence[Row], width: int) -> list[Any]:
+    """Packed, since as Python's strings they take four times the room."""
+    blocks = (
+        zip(*(row.cells for row in body[first : first + _BLOCK_ROWS]), strict=False)
+        for first in range(0, len(body), _BLOCK_ROWS)
+    )
+    packed = [
+        [pa.array(cells, pa.large_string()) for cells in islice(block, width)] for block in blocks
+    ]
+    return [pd.array(pa.chunked_array(parts), "str") for parts in zip(*packed, strict=True)]
 
 
 def _reach(row: Row) -> int:

@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -53,7 +53,8 @@ class Table:
         self.names = _distinct(header or [""] * len(columns))
         self._columns = dict(zip(self.names, columns, strict=True))
         self._lines, self._hints, self._semicolons = lines, hints, semicolons
-        self._cells = cache(lambda name: Cells(self._columns[name]))
+        by_name = self._columns  # Not `self`, or the table would outlive its last use.
+        self._cells = lru_cache(4)(lambda name: Cells(by_name[name]))
 
     def __len__(self) -> int:
         return len(self._columns[self.names[0]])
@@ -88,7 +89,7 @@ class Table:
         column = self._columns[self.named(name)]
         if isinstance(column, pd.Series):
             return column.convert_dtypes().astype(object).fillna("").tolist()
-        return column  # type: ignore[no-any-return]
+        return np.asarray(column, object).tolist()  # type: ignore[no-any-return]
 
     def labels(self, name: str) -> "pd.Series[Any]":
         """As text with gaps, for a column of categories, whatever they look like."""
