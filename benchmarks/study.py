@@ -125,7 +125,7 @@ def mljar(options: argparse.Namespace) -> Iterator[str]:
             frame.to_csv(file, index=False)
             held.write_text(
                 json.dumps(
-                    split(dataset_of(read_table(file), target, (), None, None), 0)[1].tolist()
+                    split(dataset_of(read_table(file), target, (), (), None, None), 0)[1].tolist()
                 )
             )
             ours = [_command("study", file, "--target", target) for _ in range(2)][1]

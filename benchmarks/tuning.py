@@ -12,7 +12,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from measuring import run_json, table, verdict
+from measuring import ratio, run_json, table, verdict
 from rl import LANDERS, Result, train
 from rl_algorithms import ASTERIX
 
@@ -24,8 +24,8 @@ def tune(env: str, *flags: object, before: Sequence[object] = ()) -> Result:
     return run_json([*before, sys.executable, "-m", "gumption", "tune", env, "--json", *flags])
 
 
-def _zoo_trials(options: argparse.Namespace) -> tuple[int, int]:
-    """Finished and unfinished after `--zoo-seconds`, with TPE, pruning and a process a core."""
+def _zoo_trials(options: argparse.Namespace) -> list[str]:
+    """Their states after `--zoo-seconds`, with TPE, pruning and a process a core."""
     with TemporaryDirectory() as folder, ExitStack() as stack:
         command = [options.peer_python, "-m", "rl_zoo3.train", "--algo=dqn", f"--env={LANDER}"]
         command += ["-optimize", f"-n={STEPS}", "--n-evaluations=4", "--n-startup-trials=2"]
@@ -45,7 +45,7 @@ def _zoo_trials(options: argparse.Namespace) -> tuple[int, int]:
         time.sleep(options.zoo_seconds)
         with closing(sqlite3.connect(Path(folder, "zoo.db"))) as db:
             states = [state for [state] in db.execute("select state from trials")]
-    return len(states) - states.count("RUNNING"), states.count("RUNNING")
+    return states
 
 
 def rate(options: argparse.Namespace) -> Iterator[str]:
@@ -53,16 +53,18 @@ def rate(options: argparse.Namespace) -> Iterator[str]:
 
     Our time includes start-up, the finalists and the report; Zoo's leaves out its start-up.
     """
-    run = tune(LANDER, "--steps", STEPS)
-    finished, unfinished = _zoo_trials(options)
-    ours = 3600 * run["trials"] / run["wall"]
-    theirs = 3600 * (finished + unfinished / 2) / options.zoo_seconds
-    rows = [
-        ("Gumption", run["trials"], f"{run['wall']:.0f}", f"{ours:,.0f}"),
-        ("RL Zoo", f"{finished}, and {unfinished} halves", options.zoo_seconds, f"{theirs:,.0f}"),
-    ]
-    yield table(["Tuner", "Trials", "Seconds", "An hour"], rows)
-    yield f"{ours / theirs:.1f}×: 20× is {verdict(ours >= 20 * theirs)}. {_scores(run)}"
+    with TemporaryDirectory() as out:
+        run = tune(LANDER, "--steps", STEPS, "--out", out)
+        with Path(out, "trials.csv").open() as file:
+            ours = [row["state"] for row in csv.DictReader(file)]
+    theirs = list(map(str.lower, _zoo_trials(options)))
+    halves, rows = theirs.count("running") / 2, []
+    for kinds in (["complete"], ["complete", "pruned"]):
+        own, other = (sum(map(states.count, kinds)) for states in (ours, theirs))
+        rates = 3600 * own / run["wall"], 3600 * (other + halves) / options.zoo_seconds
+        rows.append((" or ".join(kinds), own, other, *map(round, rates), ratio(*rates, 20)))
+    yield table(["Trials", "Ours", "RL Zoo's", "Ours an hour", "Its an hour", "20×"], rows)
+    yield f"Ours took {run['wall']:.0f} s. {_scores(run)}"
 
 
 def wide(options: argparse.Namespace) -> Iterator[str]:

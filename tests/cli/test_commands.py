@@ -108,6 +108,25 @@ def test_bad_input_is_one_message_and_exit_2(line, message):
     assert "Traceback" not in finished.stderr
 
 
+@pytest.mark.parametrize(
+    ("line", "key", "wanted"),
+    [
+        ("solve tiles 1 2 3 4 5 6 0 7 8 --algo idastar", "plan", ["right", "right"]),
+        ("solve grid room.map --start 0,0 --goal 2,0 --neighbors 4", "length", 4),
+        ("solve route roads.csv --start c --goal a", "path", ["c", "b", "a"]),
+        ("mdp moves.csv --gamma 0.5", "policy", {"a": "go"}),
+        ("baskets roads.csv --support 1 --layout lists", "itemset_count", 1),
+        ("ngram roads.csv --column 'column 1'", "vocabulary", 2),
+        ("train FrozenLake-v1 --algo q-learning --episodes 50 --no-report", "episodes", 50),
+    ],
+)
+def test_the_small_commands(line, key, wanted):
+    Path("room.map").write_text(".#.\n...\n")
+    Path("roads.csv").write_text("a,b,1\nb,c,2\n")
+    Path("moves.csv").write_text("state,action,next_state,reward\na,wait,a,1\na,go,b,3\n")
+    assert answer(line)[key] == wanted
+
+
 def test_help_loads_nothing_heavy():
     script = "import sys, gumption.cli; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()

@@ -150,6 +150,15 @@ def test_roads_go_both_ways_unless_the_file_or_the_user_says_not():
     assert route(written("a -> b 2\nb -> c: 3\nc -> a 1"), "a", "c").length == 5
 
 
+def test_names_in_another_case_or_another_form_of_accent():
+    text = ROADS.replace("Arad,Zerind", "ARAD,Z\u00e9rind").replace("Zerind", "Ze\u0301rind")
+    lengths = [
+        route(written(text), "Arad", "Oradea", read={"case": case}).length
+        for case in ("ignored", "matters")
+    ]
+    assert lengths == [146, 291]
+
+
 def test_costs_as_they_are_saved():
     assert route(written("1;2;1,5\n2;3;2,25\n1;3;4\n1;2;7"), 1, "3").length == 3.75
     nx.write_edgelist(nx.Graph([(1, 2, {"weight": 0.5}), (2, 3, {"weight": 2})]), "edges.txt")
@@ -161,6 +170,8 @@ def test_costs_as_they_are_saved():
     ("text", "message"),
     [
         (ROADS.replace("75", "-75"), "line 3: a cost cannot be negative"),
+        (ROADS.replace("Arad,Zerind", "ARAD,Zerind"), "line 3: 'ARAD' differs .* case=ignored"),
+        ("to,km\nArad,5\nSibiu,7", "two nodes, from and to"),
         (ROADS.replace("75", "far"), "line 3: 'far'"),
         (ROADS.replace("75", ""), "line 3: km needs a finite number"),
         (ROADS.replace("Sibiu", "Sibiuu"), "Did you mean Sibiuu"),

@@ -13,7 +13,7 @@ from sklearn import metrics
 
 from gumption import InputError
 from gumption.core.tables import read_table
-from gumption.study import predict, studying, table
+from gumption.study import course, predict, table
 from gumption.study.dataset import dataset_of, split
 from gumption.study.models import storage
 from gumption.study.models.contest import Contest, Entry, Fold, new_contest
@@ -47,7 +47,7 @@ def patients(rows=300, seed=0):
 
 
 def data_of(frame, target, ignore=()):
-    return dataset_of(read_table(frame), target, ignore, None, None)
+    return dataset_of(read_table(frame), target, ignore, (), None, None)
 
 
 @pytest.fixture
@@ -55,7 +55,7 @@ def quick(monkeypatch):
     """Without the dearer families."""
     cheap = ("gradient boosting", "linear model", "naive Bayes")
     chosen = lambda *a, **k: [f for f in families(*a, **k) if f.name in cheap]  # noqa: E731
-    monkeypatch.setattr(studying, "families", chosen)
+    monkeypatch.setattr(course, "families", chosen)
     return {"workers": 1}
 
 
@@ -82,7 +82,7 @@ def test_it_finds_what_was_planted(finished):
         ("dose in grams", "$dose$")
     ]
     assert "ward" in list(result["importances"])[:3]
-    assert result["warnings"] == ["id looks like an identifier, and is left out."]
+    assert result["warnings"] == ["id looks like an identifier (--keep says not), and is left out."]
     assert len({each["name"] for each in result["models"]}) == 13
     assert {np.sum(each["confusion"]) for each in result["models"]} == {240}
     assert "<b>" not in (run / "report.html").read_text(encoding="utf-8")
@@ -220,7 +220,14 @@ def test_with_no_target_it_finds_the_clusters():
         metrics.adjusted_rand_score(kinds, pd.read_csv(result.run / "clusters.csv")["cluster"])
         > 0.95
     )
-    assert len(result.clusters.methods) == 5
+    assert (len(result.clusters.methods), "which are clear" in result.verdict) == (5, True)
+
+
+def test_noise_has_no_clear_clusters_whatever_its_columns():
+    frame = patients()[["weight", "ward", "seen", "$dose$"]]
+    frame.loc[:3, ["seen", "weight"]] = pd.NaT, np.inf
+    for columns in (frame, frame[["$dose$"]], frame[["ward"]]):
+        assert "little clearer than chance" in table(columns, workers=1).verdict
 
 
 def test_text_is_learned_from_and_its_bias_is_named(quick):
@@ -272,6 +279,7 @@ def test_when_time_is_short_it_keeps_one_model_and_says_what_it_skipped():
     [
         ({}, {"target": "stat"}, "Did you mean state"),
         ({"state": "well"}, {}, "only one value"),
+        ({"state": ["a"] * 38 + ["b"] * 2}, {}, "two classes with 5 rows"),
         ({"state": None}, {}, "is empty"),
         ({"state": ["a", "b"] * 5 + [None] * 30}, {}, "10 rows with a state"),
         ({"state": [f"n{n}" for n in range(40)]}, {}, "too many for classes"),
@@ -283,3 +291,12 @@ def test_refusals(change, options, message):
     with pytest.raises(InputError, match=message):
         table(patients(40).assign(**change), **{"target": "state", "workers": 1} | options)
     assert not Path("runs").exists()
+
+
+def test_years_are_a_feature_and_keys_are_not_unless_kept():
+    steps = np.arange(30)
+    frame = pd.DataFrame(
+        {"year": 1990 + steps, "n": steps, "userId": 977 * steps + 5, "y": steps / 7}
+    )
+    assert list(data_of(frame, "y").frame) == ["year"]
+    assert list(dataset_of(read_table(frame), "y", (), ["N"], None, None).frame) == ["year", "n"]

@@ -23,6 +23,9 @@ def study(
     ignore: Annotated[
         list[str] | None, Option(metavar="COL", help="Leave it out. May be repeated.")
     ] = None,
+    keep: Annotated[
+        list[str] | None, Option(metavar="COL", help="Use it, though it looks like an identifier.")
+    ] = None,
     task: Annotated[str | None, Option(metavar="T", help="classification or regression.")] = None,
     metric: Annotated[
         str | None, Option(metavar="M", help="accuracy or balanced_accuracy.")
@@ -46,6 +49,7 @@ def study(
             group or (),
             seconds=seconds,
             ignore=ignore or (),
+            keep=keep or (),
             task=task,
             metric=metric,
             repeats=repeats,

@@ -1,8 +1,13 @@
-"""The command that repeats a run."""
+"""The command that repeats a run, and the name of its input."""
 
 import shlex
 from collections.abc import Mapping
 from pathlib import Path
+
+
+def name_of(source: object, otherwise: str) -> str:
+    """For a run's folder and its title."""
+    return Path(source).stem if isinstance(source, str | Path) else otherwise
 
 
 def command_line(verb: str, *arguments: object, **options: object) -> str:

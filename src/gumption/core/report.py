@@ -64,6 +64,23 @@ def write_report(run: RunFolder, report: Report) -> Path:
     return path
 
 
+class Reported:
+    """A result that shows as its `lines`, or in a notebook as its report if it has one."""
+
+    run: Path | None
+
+    def lines(self) -> list[str]:
+        raise NotImplementedError
+
+    def __str__(self) -> str:
+        return "\n".join(
+            [*self.lines(), *([f"Report: {self.run / 'report.html'}"] if self.run else [])]
+        )
+
+    def _repr_html_(self) -> str | None:
+        return notebook_view(self.run and self.run / "report.html", str(self))
+
+
 def notebook_view(report: Path | None, answer: str) -> str:
     """The report in a frame of its own, or just the answer if there is none."""
     if report is None or not report.is_file():

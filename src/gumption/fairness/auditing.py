@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gumption.core.commands import command_line
+from gumption.core.commands import command_line, name_of
 from gumption.core.errors import InputError
 from gumption.core.run_folder import RunFolder
 from gumption.core.settings import check_at_least, exact_share, is_finite
@@ -115,7 +115,7 @@ def audit(
     }
     options |= {"threshold": threshold, "positive": list(map(str, values)), "adverse": adverse}
     options |= {"fail_below": fail_below and str(fail_below), "read": read, "example": example}
-    name = Path(source).stem if isinstance(source, str | Path) else "the table"
+    name = name_of(source, "the table")
     run = RunFolder.create(out, "audit", "simulated loans" if example else name, seed, options)
     result = replace(result, run=run.path)
     arguments = [] if source is None else [source]
@@ -152,6 +152,8 @@ def _other_columns(table: Table, used: Sequence[str | None], rows: NDArray[np.bo
     taken, columns = set(map(table.named, filter(None, used))), {}
     for name in [name for name in table.names if name not in taken][:_MOST_OTHER_COLUMNS]:
         with suppress(InputError):
-            if (column := table.column(name)[rows]).nunique() > 1 and not is_identifier(column):
+            if (column := table.column(name)[rows]).nunique() > 1 and not is_identifier(
+                name, column
+            ):
                 columns[name] = column
     return columns

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from gumption.core.report import notebook_view
+from gumption.core.report import Reported
 from gumption.core.statistics import LEVEL, Score
 from gumption.core.text import aligned
 from gumption.fairness.calibration import Calibration
@@ -28,7 +28,7 @@ _MOST_NAMED = 5
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
-class Audit:
+class Audit(Reported):
     breakdowns: Sequence[Breakdown]
     """One for each column, and then their intersection."""
     decision: str
@@ -125,7 +125,7 @@ class Audit:
             "run": self.run and str(self.run),
         }
 
-    def __str__(self) -> str:
+    def lines(self) -> list[str]:
         lines = [self.verdict]
         for each in self.breakdowns:
             lines += ["", f"By {each.grouping.title}:", aligned(self.rows(each, intervals=False))]
@@ -134,13 +134,10 @@ class Audit:
             lines.append(
                 f"The gate at {float(self.gate):g} {'is passed' if self.passed else 'FAILS'}."
             )
-        return "\n".join([*lines, f"Report: {self.run / 'report.html'}"] if self.run else lines)
+        return lines
 
     def __repr__(self) -> str:
         return f"Audit({len(self.groups)} groups, {sum(g['flagged'] for g in self.groups)} flagged)"
-
-    def _repr_html_(self) -> str:
-        return notebook_view(self.run and self.run / "report.html", str(self))
 
     def _criteria(self, each: Breakdown) -> dict[str, Any]:
         gaps = {name: each.criterion(name) for name in CRITERIA}

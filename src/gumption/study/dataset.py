@@ -49,10 +49,16 @@ class Dataset:
 
 
 def dataset_of(
-    table: Table, target: str | None, unused: Sequence[str], task: str | None, metric: str | None
+    table: Table,
+    target: str | None,
+    unused: Sequence[str],
+    keep: Sequence[str],
+    task: str | None,
+    metric: str | None,
 ) -> Dataset:
     target = None if target is None else table.named(target)
-    names = [name for name in table.names if name not in (target, *unused)]
+    dropped, wanted = {target, *map(table.named, unused)}, set(map(table.named, keep))
+    names = [name for name in table.names if name not in dropped]
     if len(names) > MAX_COLUMNS:
         raise InputError(
             f"{table.source} has {len(names):,} columns; the limit is {MAX_COLUMNS:,}."
@@ -64,7 +70,10 @@ def dataset_of(
         raise InputError(f"{subject}, and a study needs at least {FEWEST_ROWS}.")
     columns = {name: table.column(name).iloc[labelled] for name in names}
     texts = [name for name, column in columns.items() if _is_prose(column)]
-    reasons = {name: _reason_to_drop(column, name in texts) for name, column in columns.items()}
+    reasons = {
+        name: _reason_to_drop(name, column, name in {*texts, *wanted})
+        for name, column in columns.items()
+    }
     if not (kept := {name: column for name, column in columns.items() if not reasons[name]}):
         raise InputError(
             f"{table.source} has no column to learn from, once identifiers are left out."
@@ -130,7 +139,12 @@ def _task(name: str, y: NDArray[Any], classes: Sequence[str] | None, metric: str
         raise unknown_name("metric for this target", metric, fitting)
     if not classes:
         return Task((), "r2")
-    is_lopsided = np.bincount(y).min() * len(classes) < _LOPSIDED * len(y)
+    sizes = np.bincount(y)
+    if len(sizes := sizes[sizes >= _TEST_SHARE]) < 2:
+        raise InputError(
+            f"The target {name} needs two classes with {_TEST_SHARE} rows or more each."
+        )
+    is_lopsided = sizes.min() * len(sizes) < _LOPSIDED * len(y)
     return Task(tuple(classes), metric or fitting[bool(is_lopsided)])
 
 
@@ -142,7 +156,8 @@ def _is_prose(column: "pd.Series[Any]") -> bool:
     )
 
 
-def _reason_to_drop(column: "pd.Series[Any]", is_prose: bool) -> str:
+def _reason_to_drop(name: str, column: "pd.Series[Any]", is_wanted: bool) -> str:
     if column.iloc[:1000].nunique(dropna=False) < 2 and column.nunique(dropna=False) < 2:
         return "never varies"
-    return "looks like an identifier" if not is_prose and is_identifier(column) else ""
+    is_odd = not is_wanted and is_identifier(name, column)
+    return "looks like an identifier (--keep says not)" * is_odd

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gumption.core.commands import name_of
 from gumption.core.errors import InputError, unknown_name
 from gumption.core.run_folder import RunFolder
 from gumption.core.statistics import Score
@@ -97,7 +98,7 @@ def predict(
         result = _scored(result, table, target, predicted)
     if not write and out is None:
         return result
-    name = Path(source).stem if isinstance(source, str | Path) else "rows"
+    name = name_of(source, "rows")
     folder = RunFolder.create(out, "predict", name, 0, {"study": str(run), "point": point})
     cells = (*map(table.cells, table.names), *(each.tolist() for each in columns.values()))
     folder.write_table("predictions", [*table.names, *columns], zip(*cells, strict=True))

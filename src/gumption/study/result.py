@@ -10,7 +10,7 @@ from gumption.core.text import aligned
 from gumption.study.equity import Equity
 from gumption.study.exploring.clusters import Clusters
 from gumption.study.exploring.facts import Facts
-from gumption.study.models.contest import Entry
+from gumption.study.models.contest import Contest, Entry
 from gumption.study.models.finale import Test, best_learner
 from gumption.study.models.scoring import Task
 from gumption.study.reports.models import described, leaders
@@ -20,12 +20,17 @@ from gumption.study.reports.models import described, leaders
 class Outcome:
     """Of the search for a model."""
 
-    task: Task
+    contest: Contest
     ranked: Sequence[Entry]
     tied: Sequence[bool]
-    confusions: Sequence[Any]
     test: Test
     equity: Equity | None
+    rows: tuple[int, int]
+    """How many the winner learned from, and how many it might have."""
+
+    @property
+    def task(self) -> Task:
+        return self.contest.task
 
     @property
     def best(self) -> Entry:
@@ -39,7 +44,7 @@ class Study:
     rows: int
     facts: Facts | None
     clusters: Clusters | None
-    outcome: Outcome | None
+    outcome: Outcome | None = None
     skipped: dict[str, str] = field(default_factory=dict)
     run: Path
 
@@ -64,10 +69,8 @@ class Study:
 
     @property
     def models(self) -> list[dict[str, Any]]:
-        outcome = self.outcome
-        entries = (
-            zip(outcome.ranked, outcome.tied, outcome.confusions, strict=True) if outcome else ()
-        )
+        if not (outcome := self.outcome):
+            return []
         return [
             {
                 "name": entry.name,
@@ -76,9 +79,9 @@ class Study:
                 "cv_interval": [entry.score.low, entry.score.high],
                 "ties_with_first": is_tied,
                 "settings": described(entry),
-                "confusion": confusion,
+                "confusion": outcome.contest.confusion(entry.outputs).tolist() or None,
             }
-            for entry, is_tied, confusion in entries
+            for entry, is_tied in zip(outcome.ranked, outcome.tied, strict=True)
         ]
 
     @property
@@ -88,6 +91,8 @@ class Study:
     @property
     def warnings(self) -> list[str]:
         skipped = [f"Skipped {name}: {reason}." for name, reason in self.skipped.items()]
+        if self.outcome and (rows := self.outcome.rows)[0] < rows[1]:
+            skipped.append("For speed, the winner learned from {:,} of {:,} rows.".format(*rows))
         return [*(self.facts.warnings if self.facts else ()), *skipped]
 
     @property
@@ -128,6 +133,7 @@ class Study:
             "clusters": clusters
             and {
                 "k": clusters.k,
+                "silhouette_by_chance": clusters.by_chance,
                 "methods": list(map(asdict, clusters.methods)),
                 "best_pair": pair and {"features": pair.features, "accuracy": pair.accuracy},
             },
@@ -160,8 +166,10 @@ class Study:
         if not (clusters := self.clusters):
             return "There are no numbers or categories to cluster by. Text needs a --target."
         silhouette = clusters.silhouettes[clusters.k]
+        edge = (silhouette - clusters.by_chance) / max(1 - clusters.by_chance, 1e-9)
         strength = (
-            "clear" if silhouette > 0.5 else "loose" if silhouette > 0.25 else "too weak to rely on"
+            "clear" if edge > 0.35 else "loose" if edge > 0.15 else "little clearer than chance"
         )
+        figures = f"silhouette {silhouette:.2f}, against {clusters.by_chance:.2f} with no structure"
         split = f"The {self.rows:,} rows fall best into {clusters.k} clusters"
-        return f"{split}, which are {strength} (silhouette {silhouette:.2f})."
+        return f"{split}, which are {strength} ({figures})."

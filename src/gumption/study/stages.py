@@ -17,8 +17,6 @@ from gumption.study.models.preparation import Preparation
 from gumption.study.models.storage import PLAIN, Point, Stored
 from gumption.study.reports import equity, exploration, models
 
-MOST_EXPLORED = 5000
-
 
 class Explored(NamedTuple):
     facts: Facts
@@ -39,6 +37,8 @@ class Contended(NamedTuple):
 class Concluded(NamedTuple):
     test: Test
     equity: Equity | None
+    rows: int
+    """That it learned from."""
     sections: list[Section]
 
 
@@ -56,7 +56,7 @@ def cluster(data: Dataset, test: Dataset | None, seed: int) -> Clustered:
 
 
 def compete(
-    contest: Contest, family: Family, sample: Dataset, seconds: float | None, deadline: float
+    contest: Contest, sample: Dataset, family: Family, seconds: float | None, deadline: float
 ) -> Contended:
     try:
         entries = contend(contest, family, seconds, deadline)
@@ -82,4 +82,4 @@ def conclude(
         stored = Stored(stored.target, fitted, points, concern.groupings[0].title, concern.positive)
         sections = [*sections, *equity.equity_sections(found)]
     storage.save(folder, stored)
-    return Concluded(test, found, list(sections))
+    return Concluded(test, found, max(member.rows for member in model.members), list(sections))

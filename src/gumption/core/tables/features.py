@@ -1,5 +1,6 @@
 """Columns as numbers that a learner can take."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -8,6 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+_KEY = re.compile(r"(?i:(?<![a-z])(id|key|no|number|index))$|[a-z]I[dD]$")
+_LARGEST = 1e100  # Beyond it, squares overflow, and a value counts as a gap.
 _MOST_CATEGORIES = 250
 _MOST_FLAGS = 40  # For one column. Rarer categories have none.
 
@@ -29,7 +32,7 @@ class Feature:
             codes, names = categories(column)
             common = np.argsort(-np.bincount(codes[codes >= 0]), kind="stable")[:_MOST_CATEGORIES]
             return cls(name, tuple(names[code] for code in common))
-        values = _numbers(column)
+        values = as_numbers(column)
         values = values[~np.isnan(values)] if not np.isnan(values).all() else np.zeros(1)
         return cls(
             name, None, float(values.mean()), float(values.std()) or 1.0, column.dtype.kind == "M"
@@ -38,7 +41,7 @@ class Feature:
     def code(self, column: "pd.Series[Any]") -> NDArray[np.float64]:
         """A standardised number, or a category's place. NaN for a gap or an unknown category."""
         if self.categories is None:
-            return (_numbers(column) - self.centre) / self.scale
+            return (as_numbers(column) - self.centre) / self.scale
         known = {category_key(name): place for place, name in enumerate(self.categories)}
         codes, distinct = pd.factorize(column)
         return np.array([*(known.get(category_key(each), np.nan) for each in distinct), np.nan])[
@@ -92,17 +95,18 @@ def _text(value: Any) -> str:
 
 
 def is_measured(column: "pd.Series[Any]") -> bool:
-    return pd.api.types.is_numeric_dtype(column) or pd.api.types.is_datetime64_any_dtype(column)
+    return column.dtype.kind in "iufM"
 
 
-def is_identifier(column: "pd.Series[Any]") -> bool:
-    """Text that seldom repeats, or whole numbers that count the rows."""
+def is_identifier(name: str, column: "pd.Series[Any]") -> bool:
+    """Text that seldom repeats, or whole numbers that count the rows or are named as a key is."""
     present = column.dropna()
     if not is_measured(column):
         return len(present) > 0 and present.nunique() > max(10, len(present) / 2)
-    if not pd.api.types.is_integer_dtype(column) or len(present) < 10:
+    if not (pd.api.types.is_integer_dtype(column) and len(present) >= 10 and present.is_unique):
         return False
-    return bool(present.is_unique and present.max() - present.min() < 2 * len(present))
+    counts_rows = present.min() in (0, 1) and present.max() < 2 * len(present)
+    return bool(counts_rows or _KEY.search(name))
 
 
 def binned(column: "pd.Series[Any]", bins: int) -> "pd.Series[Any]":
@@ -119,8 +123,8 @@ def shown(value: Any, figures: int = 6) -> str:
     return f"{value:%Y-%m-%d}" if isinstance(value, pd.Timestamp) else f"{value:.{figures}g}"
 
 
-def _numbers(column: "pd.Series[Any]") -> NDArray[np.float64]:
+def as_numbers(column: "pd.Series[Any]") -> NDArray[np.float64]:
     if pd.api.types.is_datetime64_any_dtype(column):
         column = (column - pd.Timestamp(0, tz=column.dt.tz)) / pd.Timedelta(days=1)
     values: NDArray[np.float64] = column.to_numpy(float, na_value=np.nan)
-    return np.where(np.isinf(values), np.nan, values)
+    return np.where(np.abs(values) < _LARGEST, values, np.nan)

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
@@ -49,6 +50,7 @@ def split_text(text: str, path: Path, *, spaced_words: bool, ragged: bool = Fals
 
     Where rows may be `ragged`, their widths say nothing, so the commonest separator is taken.
     """
+    text = unicodedata.normalize("NFC", text)
     if declared := re.match(r'"?sep=(.)"?(?=[\r\n])', text, re.IGNORECASE):
         text, separator = text[declared.end() :], declared[1]
     elif ragged:
@@ -110,7 +112,7 @@ def _rows(text: str, separator: str, *, quoted: bool = True) -> Iterator[Row]:
     quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, quoting=quoting)
     for cells in reader:
-        if any(cells := list(map(str.strip, cells))):
+        if any(cells := list(map(str.strip, cells))) and cells[0][:3] != "```":
             yield Row(reader.line_num, cells)
 
 

@@ -13,6 +13,8 @@ class Hints:
     decimal: Literal["point", "comma"] | None = None
     dates: Literal["day-first", "month-first"] | None = None
     header: bool | None = None
+    case: Literal["matters", "ignored"] | None = None
+    """In the names of nodes and states."""
     sheet: str | int | None = None
     text: tuple[str, ...] = ()
     """Columns to leave as text."""

@@ -16,7 +16,7 @@ from gumption.core.tables.grids import Grid, Row
 from gumption.core.tables.hints import Hints, ambiguous
 
 _SAMPLE_ROWS, _BLOCK_ROWS = 200, 2000
-_RULE = re.compile(r"[-=_:+*]{3,}|```\w*|-?")
+_RULE = re.compile(r"[-=_:+*]{3,}|-?")
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|totale|totaal):?", re.IGNORECASE)
 
 

@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -90,6 +91,25 @@ class Table:
         if isinstance(column, pd.Series):
             return column.convert_dtypes().astype(object).fillna("").tolist()
         return np.asarray(column, object).tolist()  # type: ignore[no-any-return]
+
+    def identifiers(self, *names: str) -> list[Sequence[Any]]:
+        """The `cells` of columns that name the same things. Paris and PARIS may be one, or two."""
+        columns, firsts = list(map(self.cells, names)), dict[str, str]()
+        if self._hints.case == "matters":
+            return columns
+        spelled = {
+            cell: firsts.setdefault(cell.casefold(), cell)
+            for cell in dict.fromkeys(chain.from_iterable(columns))
+            if isinstance(cell, str) and len(cell) > 1 and not cell.isdigit()
+        }
+        odd = next((cell for cell, first in spelled.items() if cell != first), None)
+        if odd and not self._hints.case:
+            row = min(column.index(odd) for column in columns if odd in column)
+            doubt = f"{odd!r:.60} differs from {spelled[odd]!r:.60} only in case"
+            raise ambiguous(self.where(row), doubt, "case=ignored", "case=matters")
+        return (
+            [[spelled.get(cell, cell) for cell in column] for column in columns] if odd else columns
+        )
 
     def labels(self, name: str) -> "pd.Series[Any]":
         """As text with gaps, for a column of categories, whatever they look like."""

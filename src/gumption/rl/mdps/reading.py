@@ -81,7 +81,9 @@ def _of_table(source: Any, hints: Mapping[str, object] | None) -> Named:
             f"{table.source} needs the columns state, action, next_state and reward, "
             "and can have probability and terminated."
         )
-    labels = [list(map(str, table.cells(str(name)))) for name in names.values()]
+    state, action, following = map(str, names.values())
+    (states, followers), [actions] = table.identifiers(state, following), table.identifiers(action)
+    labels = [list(map(str, column)) for column in (states, actions, followers)]
     flags = [str(cell).lower() for cell in table.cells(ends)] if ends else [""] * len(table)
     for row, cells in enumerate(zip(*labels, flags, strict=True)):
         if not all(cells[:3]) or cells[3] not in _YES + _NO:

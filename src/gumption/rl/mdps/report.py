@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gumption.core.figures import BLUE, chart, thinned
-from gumption.core.report import Report, Section, notebook_view, write_report
+from gumption.core.report import Report, Reported, Section, write_report
 from gumption.core.run_folder import RunFolder
 from gumption.core.text import aligned, duration
 from gumption.rl.mdps.planning import Plan
@@ -21,7 +21,7 @@ _MOST_SHOWN = 100
 
 
 @dataclass(frozen=True, repr=False)
-class MdpSolution:
+class MdpSolution(Reported):
     status: str
     algo: str
     named: Named
@@ -81,17 +81,14 @@ class MdpSolution:
             "run": self.run and str(self.run),
         }
 
-    def __str__(self) -> str:
+    def lines(self) -> list[str]:
         lines = [self.verdict, aligned(self.rows)]
         if (more := len(self.named.states) - _MOST_SHOWN) > 0:
             lines.append(f"… and {more:,} more. --json and --out give them all.")
-        return "\n".join([*lines, f"Report: {self.run / 'report.html'}"] if self.run else lines)
+        return lines
 
     def __repr__(self) -> str:
         return f"MdpSolution(status={self.status!r}, iterations={self.iterations})"
-
-    def _repr_html_(self) -> str:
-        return notebook_view(self.run and self.run / "report.html", str(self))
 
     @property
     def _deciding(self) -> list[int]:

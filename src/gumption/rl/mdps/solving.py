@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from gumption.core.clock import Stopwatch
-from gumption.core.commands import command_line
+from gumption.core.commands import command_line, name_of
 from gumption.core.errors import unknown_name
 from gumption.core.interrupts import deferred_interrupt
 from gumption.core.run_folder import RunFolder
@@ -38,7 +38,7 @@ def mdp(
     given = {option: value for option, value in options.items() if value is not None}
     rules = override(PlannerSettings(), given, "option")
     named = read_transitions(transitions, read)
-    source = Path(transitions).stem if isinstance(transitions, str | Path) else "transitions"
+    source = name_of(transitions, "transitions")
     run = None if out is None else RunFolder.create(out, "mdp", source, 0, asdict(rules))
     clock = Stopwatch()
     with deferred_interrupt() as interrupted:

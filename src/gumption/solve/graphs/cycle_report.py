@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gumption.core.figures import BLUE, chart
-from gumption.core.report import Report, Section, notebook_view, write_report
+from gumption.core.report import Report, Reported, Section, write_report
 from gumption.core.run_folder import RunFolder
 from gumption.core.text import duration, wrapped
 from gumption.solve.graphs.graph import Graph
@@ -26,7 +26,7 @@ _MOST_SHOWN = 20
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Cycles:
+class Cycles(Reported):
     graph: Graph
     cycles: list[Cycle] | None
     """None if they were only counted, or were handed over as they came."""
@@ -95,17 +95,14 @@ class Cycles:
     def to_json(self) -> dict[str, Any]:
         return {"cycles": self.cycles, **self.summary()}
 
-    def __str__(self) -> str:
+    def lines(self) -> list[str]:
         lines = [self.verdict, *map(drawn, (self.cycles or [])[:_MOST_SHOWN])]
         if self.order:
             lines.append(" ".join(map(str, self.order)))
-        return "\n".join([*lines, f"Report: {self.run / 'report.html'}"] if self.run else lines)
+        return lines
 
     def __repr__(self) -> str:
         return f"Cycles(status={self.status!r}, count={self.count})"
-
-    def _repr_html_(self) -> str:
-        return notebook_view(self.run and self.run / "report.html", str(self))
 
 
 def drawn(cycle: Cycle) -> str:

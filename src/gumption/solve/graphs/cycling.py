@@ -23,7 +23,7 @@ from gumption.solve.graphs.reading import read_graph
 from gumption.solve.searching.results import open_run
 
 _MOST_LISTED, _MOST_COUNTED = 1_000_000, 100_000_000
-_MOST_NODES_LISTED = 50_000_000
+_MOST_NODES_LISTED, _MOST_SECONDS = 50_000_000, 60
 _ENDLESS = 2**62
 
 
@@ -43,7 +43,7 @@ def cycles(
     """List the simple cycles in an edge list, a DataFrame, a networkx graph, or pairs of nodes.
 
     With `count` they are only counted, and with `on_cycles` they are handed over in batches
-    rather than kept. A `limit` of 0 lifts the default one.
+    rather than kept. A `limit` of 0 lifts the default ones.
     """
     check_at_least(limit=(limit, 0))
     check_seconds(seconds)
@@ -52,7 +52,7 @@ def cycles(
     options |= {"limit": limit, "seconds": seconds, "read": read}
     run = open_run(out, "solve-cycles", graph.name, options)
     most = (_MOST_COUNTED if count else _MOST_LISTED) if limit is None else limit or _ENDLESS
-    room = _MOST_NODES_LISTED if limit is None else math.inf
+    room, patience = (_MOST_NODES_LISTED, _MOST_SECONDS) if limit is None else (math.inf, math.inf)
     kept, by_length = list[Cycle](), np.zeros(len(graph.labels) + 1, np.int64)
     found, stopped_by, clock = 0, "", Stopwatch()
     with ExitStack() as stack:
@@ -72,7 +72,7 @@ def cycles(
             progress(f"{found:,} cycles")
             reasons = {
                 "--limit": len(lengths) < len(batch.lengths) or room < 0,
-                "--seconds": clock.wall >= (seconds or math.inf),
+                "--seconds": clock.wall >= (seconds or patience),
                 "Ctrl-C": interrupted.is_set(),
             }
             if stopped_by := next(filter(reasons.get, reasons), ""):

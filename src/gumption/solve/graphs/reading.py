@@ -34,7 +34,7 @@ def read_graph(
         table = read_table(source, hints)
     ends = _end_columns(table)
     labels, sources, targets = numbered(
-        chain.from_iterable(zip(*map(table.cells, ends), strict=True))
+        chain.from_iterable(zip(*table.identifiers(*ends), strict=True))
     )
     if "" in labels:
         row = int(((sources == (blank := labels.index(""))) | (targets == blank)).argmax())
@@ -49,8 +49,8 @@ def _end_columns(table: Table) -> Sequence[str]:
     source, target = table.find(*SOURCES), table.find(*TARGETS)
     if source and target:
         return source, target
-    if len(table.names) < 2:
-        raise InputError(f"{table.where(0)}: an edge needs two nodes.")
+    if len(table.names) < 2 or table.names[0] == target or table.names[1] == table.find(*_WEIGHTS):
+        raise InputError(f"{table.where(0)}: an edge needs two nodes, from and to.")
     return table.names[:2]
 
 

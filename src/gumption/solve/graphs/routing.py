@@ -65,7 +65,7 @@ class Route(Solution):
     def details(self) -> dict[str, Any]:
         return {"path": self.path, "directed": self.directed}
 
-    def lines(self) -> list[str]:
+    def shown_plan(self) -> list[str]:
         return [wrapped(self.path, " → ")] if self.path else []
 
     def sections(self, run: RunFolder) -> list[Section]:

@@ -40,7 +40,7 @@ class GridPath(Solution):
     def details(self) -> dict[str, Any]:
         return {"path": self.path}
 
-    def lines(self) -> list[str]:
+    def shown_plan(self) -> list[str]:
         lines = [wrapped((f"{x},{y}" for x, y in self.path), " → ", most=60)] if self.path else []
         if all(np.less_equal(self.area.passable.shape, _LARGEST_IN_TEXT)):
             lines += [self._in_text(), "The path is *, and the other states explored are ·."]

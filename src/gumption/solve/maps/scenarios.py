@@ -16,7 +16,7 @@ from gumption.core.figures import BLUE, chart, thinned
 from gumption.core.files import read_text
 from gumption.core.interrupts import deferred_interrupt
 from gumption.core.kernels import announcing_compilation
-from gumption.core.report import Report, Section, notebook_view, write_report
+from gumption.core.report import Report, Reported, Section, write_report
 from gumption.core.run_folder import RunFolder
 from gumption.core.text import duration
 from gumption.core.workers import default_count
@@ -50,7 +50,7 @@ class Answer(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Scenarios:
+class Scenarios(Reported):
     name: str
     total: int
     answers: Sequence[Answer] = field(repr=False)
@@ -93,11 +93,8 @@ class Scenarios:
             "run": self.run and str(self.run),
         }
 
-    def __str__(self) -> str:
-        return f"{self.verdict}\nReport: {self.run / 'report.html'}" if self.run else self.verdict
-
-    def _repr_html_(self) -> str:
-        return notebook_view(self.run and self.run / "report.html", self.verdict)
+    def lines(self) -> list[str]:
+        return [self.verdict]
 
 
 def scenarios(

@@ -59,7 +59,7 @@ class TilePlan(Solution):
     def details(self) -> dict[str, Any]:
         return {"plan": self.plan, "moved": self.moved, "valid": self.valid}
 
-    def lines(self) -> list[str]:
+    def shown_plan(self) -> list[str]:
         if not self.plan:
             return []
         return [wrapped(["The blank moves:", *self.plan], " "), "", self._drawn_boards()]

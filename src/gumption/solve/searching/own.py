@@ -75,7 +75,7 @@ class Plan(Solution):
     def details(self) -> dict[str, Any]:
         return {"plan": self.plan, "path": self.path}
 
-    def lines(self) -> list[str]:
+    def shown_plan(self) -> list[str]:
         return [wrapped(plan, ", ")] if (plan := self.plan) else []
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from gumption.core.figures import BLUE, GREY, bar_panels
-from gumption.core.report import Report, Section, notebook_view, write_report
+from gumption.core.report import Report, Reported, Section, write_report
 from gumption.core.run_folder import RunFolder
 from gumption.core.text import aligned, duration
 from gumption.solve.searching.running import INFORMED, Attempt, Status
@@ -20,7 +20,7 @@ _ORDER = ("solved", "unsolvable", "interrupted", "limit")
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
-class Solution:
+class Solution(Reported):
     """The best of one or more attempts. Each kind of problem adds its own plan and pictures."""
 
     noun: ClassVar = "path"
@@ -93,7 +93,7 @@ class Solution:
         """For JSON."""
         return {}
 
-    def lines(self) -> list[str]:
+    def shown_plan(self) -> list[str]:
         """For a terminal."""
         return []
 
@@ -123,17 +123,14 @@ class Solution:
         write_report(run, Report(title, self.verdict, headline, sections, command))
         return result
 
-    def __str__(self) -> str:
-        lines = [self.verdict, *self.lines()]
+    def lines(self) -> list[str]:
+        lines = [self.verdict, *self.shown_plan()]
         if len(self.attempts) > 1:
             lines += ["", aligned(self.rows), *filter(None, [self._footnote])]
-        return "\n".join([*lines, f"Report: {self.run / 'report.html'}"] if self.run else lines)
+        return lines
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(status={self.status!r}, length={self.length})"
-
-    def _repr_html_(self) -> str | None:
-        return notebook_view(self.run and self.run / "report.html", str(self))
 
     @property
     def _footnote(self) -> str:

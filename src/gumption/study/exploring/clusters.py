@@ -48,6 +48,8 @@ class Pair:
 class Clusters:
     silhouettes: dict[int, float]
     """Of k-means, by k."""
+    by_chance: float
+    """At the best k, on simulated rows that are alike but have no clusters."""
     methods: Sequence[Clustering]
     pair: Pair | None
     labels: Labels = field(repr=False)
@@ -63,9 +65,7 @@ def find_clusters(
 ) -> Clusters | None:
     from sklearn import cluster, metrics, mixture
 
-    everything = matrices.flags.clip(-_FARTHEST, _FARTHEST).astype(float)
-    if everything.shape[1] > _MOST_COLUMNS:
-        everything = everything @ principal_axes(everything[:MOST_ROWS])[0][:_MOST_COLUMNS].T
+    everything = _reduced(matrices.flags)
     x, y = everything[:MOST_ROWS], data.y[:MOST_ROWS] if data.task and data.task.classes else None
     if not x.size or (most := min(_MOST_CLUSTERS, len(np.unique(x, axis=0)), len(x) // 4)) < 2:
         return None
@@ -105,6 +105,9 @@ def find_clusters(
         found = {"k-means": means[k].labels_} | {
             name: each.fit_predict(x) for name, each in others.items()
         }
+        blank = _reduced(_structureless(matrices, np.random.default_rng(seed)))
+        guesses = cluster.KMeans(k, n_init=2, random_state=seed).fit_predict(blank)
+        by_chance = float(metrics.silhouette_score(blank, guesses)) if guesses.any() else 1.0
         pair = _best_pair(data, matrices, test, k, seed)
     methods = [
         Clustering(
@@ -117,13 +120,29 @@ def find_clusters(
         )
         for name, labels in found.items()
     ]
-    return Clusters(silhouettes, methods, pair, means[k].predict(everything))
+    return Clusters(silhouettes, by_chance, methods, pair, means[k].predict(everything))
 
 
 def principal_axes(x: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
     """The directions of most variance, and each one's share of it."""
     _, sizes, directions = np.linalg.svd(x - x.mean(axis=0), full_matrices=False)
     return directions, sizes**2 / max((sizes**2).sum(), 1e-30)
+
+
+def _reduced(flags: NDArray[Any]) -> NDArray[np.float64]:
+    x = flags.clip(-_FARTHEST, _FARTHEST).astype(float)
+    is_wide = x.shape[1] > _MOST_COLUMNS
+    return np.asarray(x @ principal_axes(x[:MOST_ROWS])[0][:_MOST_COLUMNS].T if is_wide else x)
+
+
+def _structureless(matrices: Matrices, random: np.random.Generator) -> NDArray[np.float64]:
+    """k-means splits any cloud. This one is a Gaussian of the same shape, categories shuffled."""
+    x = matrices.flags[:MOST_ROWS].clip(-_FARTHEST, _FARTHEST).astype(float)
+    blank = random.standard_normal((len(x), len(x))) @ (x - x.mean(axis=0)) / len(x) ** 0.5
+    for feature in np.flatnonzero(matrices.is_category):
+        columns = matrices.owners == feature
+        blank[:, columns] = random.permutation(x[:, columns])
+    return np.asarray(blank)
 
 
 def _matching(labels: Labels, y: NDArray[Any]) -> Labels:
@@ -146,6 +165,7 @@ def _best_pair(
     # With no classes to go by, a feature with two humps has light tails.
     promise = information(matrices, data.y) if classes else -(x**4).mean(axis=0)
     numbers = [f for f in numbers if len(np.unique(x[:, f])) > 10]
+    numbers = [f for f in numbers if data.frame[data.plain[f]].dtype.kind != "M"]
     leaders = sorted(numbers, key=(-promise).__getitem__)[:_PARTNERS]
     if len(leaders) < 2 or classes > len(x) / 4:
         return None

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from gumption.core.commands import command_line
+from gumption.core.commands import command_line, name_of
 from gumption.core.errors import InputError
 from gumption.core.interrupts import deferred_interrupt
 from gumption.core.kernels import announcing_compilation
@@ -58,7 +58,7 @@ def baskets(
         return result
     options: dict[str, Any] = {"support": str(support), "confidence": str(confidence), "read": read}
     options |= {"max_length": max_length, "layout": layout, "limit": limit}
-    name = Path(source).stem if isinstance(source, str | Path) else "baskets"
+    name = name_of(source, "baskets")
     run = RunFolder.create(out, "baskets", name, 0, options)
     result = replace(result, run=run.path)
     progress("Finding the rules, and writing them out…")

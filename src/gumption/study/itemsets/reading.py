@@ -132,7 +132,7 @@ def _of_table(table: Table) -> Baskets:
         texts = column.astype("str").str.lower()
         if set(texts.dropna()) <= _TRUE | _FALSE and set(texts.dropna()) != {"f"}:
             columns.append(np.where(texts.isin(_TRUE), name, ""))
-        elif not is_identifier(column):
+        elif not is_identifier(name, column):
             values = (
                 binned(column, _BINS)
                 if is_measured(column) and column.nunique() > 2 * _BINS

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gumption.core.figures import BLUE, bar_panels, chart, thinned
-from gumption.core.report import Report, Section, notebook_view, write_report
+from gumption.core.report import Report, Reported, Section, write_report
 from gumption.core.run_folder import RunFolder
 from gumption.core.text import aligned
-from gumption.study.itemsets.eclat import NOTHING, Itemsets
+from gumption.study.itemsets.eclat import Itemsets
 from gumption.study.itemsets.rules import Itemset, Rule, each_rule
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ _MOST_SHOWN = 20
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Patterns:
+class Patterns(Reported):
     found: Itemsets
     names: Sequence[str]
     baskets: int
@@ -40,12 +40,14 @@ class Patterns:
     @cached_property
     def itemsets(self) -> dict[Itemset, int]:
         """Each, with its rarest item first, and how many baskets hold it."""
-        sets: list[Itemset] = []
-        for parent, item in zip(
-            self.found.parents.tolist(), self.found.items.tolist(), strict=True
-        ):
-            sets.append((*(() if parent == NOTHING else sets[parent]), self.names[item]))
-        return dict(zip(sets, self.found.counts.tolist(), strict=True))
+        parents, items, counts = (
+            column.tolist() for column in (self.found.parents, self.found.items, self.found.counts)
+        )
+        singles = [(name,) for name in self.names]
+        sets: list[Itemset] = [()] * (len(counts) + 1)  # The last stays empty, for NOTHING.
+        for place, (parent, item) in enumerate(zip(parents, items, strict=True)):
+            sets[place] = sets[parent] + singles[item]
+        return dict(zip(sets, counts, strict=False))
 
     @property
     def rules(self) -> list[Rule]:
@@ -100,15 +102,11 @@ class Patterns:
     def to_json(self) -> dict[str, Any]:
         return self.summary() | {"rules": [rule._asdict() for rule in self.rules]}
 
-    def __str__(self) -> str:
-        lines = [self.verdict, *([aligned(self.rows)] if self.rules else [])]
-        return "\n".join([*lines, f"Report: {self.run / 'report.html'}"] if self.run else lines)
+    def lines(self) -> list[str]:
+        return [self.verdict, *([aligned(self.rows)] if self.rules else [])]
 
     def __repr__(self) -> str:
         return f"Patterns({self.itemset_count:,} itemsets in {self.baskets:,} baskets)"
-
-    def _repr_html_(self) -> str:
-        return notebook_view(self.run and self.run / "report.html", str(self))
 
     @cached_property
     def _rules(self) -> list[Rule]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from gumption.core.commands import command_line
+from gumption.core.commands import command_line, name_of
 from gumption.core.errors import InputError, unknown_name
 from gumption.core.files import read_text
 from gumption.core.run_folder import RunFolder
@@ -69,7 +69,7 @@ def ngram(
         return result
     options: dict[str, Any] = {"order": order, "smoothing": method, "column": column, "read": read}
     options |= {"after": prompts, "test": str(test) if isinstance(test, str | Path) else None}
-    name = Path(source).stem if isinstance(source, str | Path) else "the text"
+    name = name_of(source, "the text")
     run = RunFolder.create(out, "ngram", name, seed, options)
     result = replace(result, run=run.path)
     lower = [NgramModel(known, n, method).perplexity(unknown) for n in range(1, order) if unknown]

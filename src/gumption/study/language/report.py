@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gumption.core.figures import BLUE, chart
-from gumption.core.report import Report, Section, notebook_view, write_report
+from gumption.core.report import Report, Reported, Section, write_report
 from gumption.core.run_folder import RunFolder
 from gumption.core.statistics import Z95, Score, readable
 from gumption.core.words import words
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, repr=False)
-class Language:
+class Language(Reported):
     model: NgramModel
     words: int
     score: Score | None
@@ -56,7 +56,7 @@ class Language:
         return [(self.model.vocabulary[word], float(chances[word])) for word in likeliest]
 
     @property
-    def lines(self) -> list[str]:
+    def suggestions(self) -> list[str]:
         return [
             f"{f'After {prompt!r}' if prompt else 'To begin'}: "
             + ", ".join(f"{word} ({chance:.1%})" for word, chance in self.suggest(prompt))
@@ -76,15 +76,11 @@ class Language:
             "run": self.run and str(self.run),
         }
 
-    def __str__(self) -> str:
-        lines = [self.verdict, *self.lines]
-        return "\n".join([*lines, f"Report: {self.run / 'report.html'}"] if self.run else lines)
+    def lines(self) -> list[str]:
+        return [self.verdict, *self.suggestions]
 
     def __repr__(self) -> str:
         return f"Language(order={self.model.order}, perplexity={self.perplexity})"
-
-    def _repr_html_(self) -> str:
-        return notebook_view(self.run and self.run / "report.html", str(self))
 
 
 def perplexity_score(model: NgramModel, sentences: Sentences) -> Score:
@@ -100,7 +96,7 @@ def write_ngram_report(
     run: RunFolder, result: Language, lower: Sequence[float], command: str
 ) -> None:
     """`lower` are the perplexities of the lower orders."""
-    sections = [Section("What comes next", points=result.lines)]
+    sections = [Section("What comes next", points=result.suggestions)]
     if result.score:
         perplexities = [*lower, result.score.mean]
 

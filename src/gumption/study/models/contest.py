@@ -19,7 +19,7 @@ from gumption.study.dataset import Dataset, deal
 from gumption.study.models.families import Family, Settings
 from gumption.study.models.fitted import fit
 from gumption.study.models.preparation import Matrices, Preparation
-from gumption.study.models.scoring import Outputs, Task, is_clearly_better
+from gumption.study.models.scoring import Outputs, Task, confusion, is_clearly_better
 from gumption.study.models.selection import ALL, feature_sets
 
 BASELINE, VOTE = "baseline", "vote"
@@ -54,6 +54,11 @@ class Contest:
 
     def merits(self, outputs: Sequence[Outputs]) -> NDArray[np.float64]:
         return self.task.merits(self.y, self.predicted(outputs))
+
+    def confusion(self, outputs: Sequence[Outputs]) -> NDArray[np.int64]:
+        """Empty for regression."""
+        classes = len(self.task.classes)
+        return confusion(self.y, self.predicted(outputs), classes) if classes else np.zeros(0, int)
 
     def score(self, outputs: Sequence[Outputs]) -> Score:
         """Repeats see the same rows again, so they narrow no interval."""

@@ -21,6 +21,7 @@ class Fitted:
     learner: Any
     view: View
     features: Sequence[int]
+    rows: int
     classes: int
     """Zero for values, which the learner sees standardised by the next two."""
     centre: float = 0.0
@@ -104,4 +105,4 @@ def fit(
         sklearn.config_context(skip_parameter_validation=True),
     ):
         learner.fit(x, y, **extra)
-    return Fitted(learner, family.view, list(features), classes, centre, scale)
+    return Fitted(learner, family.view, list(features), len(y), classes, centre, scale)

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gumption.core.figures import BLUE, ORANGE, SERIES, chart, composite
+from gumption.core.figures import BLUE, GREY, ORANGE, SERIES, chart, composite
 from gumption.core.report import Section
+from gumption.core.tables.features import as_numbers
 from gumption.study.dataset import Dataset
 from gumption.study.exploring.clusters import MOST_ROWS, Clusters, principal_axes
 from gumption.study.exploring.facts import Facts
@@ -109,12 +110,15 @@ def cluster_sections(data: Dataset, clusters: Clusters) -> list[Section]:
     def draw(axes: "Axes") -> None:
         axes.plot(list(clusters.silhouettes), list(clusters.silhouettes.values()), "o-", color=BLUE)
         axes.plot(clusters.k, clusters.silhouettes[clusters.k], "o", color=ORANGE, markersize=10)
+        axes.plot(clusters.k, clusters.by_chance, "x", color=GREY, label="With no structure")
         axes.locator_params(axis="x", integer=True)
 
     text = f"On up to {MOST_ROWS:,} rows, with the k that gives k-means its best silhouette."
     sections = [Section("Clusters", text, chart("choice_of_k", "k", "Silhouette", draw), rows=rows)]
     if pair := clusters.pair:
-        points = data.frame[list(pair.features)].iloc[:MOST_ROWS].to_numpy()
+        points = np.column_stack(
+            [as_numbers(data.frame[n].iloc[:MOST_ROWS]) for n in pair.features]
+        )
         legend = [f"Cluster {n + 1}" for n in range(min(len(SERIES), pair.labels.max() + 1))]
         scatter = partial(_scatter, points, pair.labels[:MOST_ROWS], legend)
         text = f"k-means on {' and '.join(pair.features)} alone"
@@ -170,5 +174,5 @@ def _heat_map(values: Any, names: Sequence[str], figure: "Figure") -> None:
 
 def _scatter(points: Any, groups: Any, legend: Sequence[str], axes: "Axes") -> None:
     for group, name in enumerate(legend or [""]):
-        x, y = (column.tolist() for column in points[groups == group].T)
+        x, y = points[groups == group].T
         axes.plot(x, y, ".", color=SERIES[group], alpha=0.5, label=name[:24].lstrip("_") or None)

@@ -14,7 +14,7 @@ from gumption.study.models.families import BAYES, LINEAR, TREE, Family
 from gumption.study.models.finale import Test
 from gumption.study.models.fitted import fit
 from gumption.study.models.preparation import Preparation
-from gumption.study.models.scoring import Task, confusion
+from gumption.study.models.scoring import Task
 from gumption.study.models.selection import ALL, BEST, DISTINCT
 from gumption.study.reports.tiles import confusion_tile, tiled
 
@@ -72,13 +72,8 @@ def standings_sections(
     )
     sections = [Section("The models", text, picture, rows=rows, wide=True)]
     if task.classes:
-        counts = {
-            e.name: confusion(contest.y, contest.predicted(e.outputs), len(task.classes))
-            for e in best
-        }
-        picture = tiled(
-            "confusion", {name: confusion_tile(each) for name, each in counts.items()}, [], 1.0
-        )
+        tiles = {each.name: confusion_tile(contest.confusion(each.outputs)) for each in best}
+        picture = tiled("confusion", tiles, [], height=1.0)
         text = f"True classes run down and predicted ones across: {', '.join(task.classes[:12])}."
         sections.append(Section("Confusion in the folds", text, picture, wide=True))
     return sections

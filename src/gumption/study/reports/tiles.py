@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from gumption.core.figures import GREY, SERIES, Chart, composite
-from gumption.core.tables.features import is_measured, shown
+from gumption.core.tables.features import as_numbers, is_measured, shown
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -48,11 +48,12 @@ def tiled(
 
 def feature_tile(column: "pd.Series[Any]", groups: NDArray[np.intp], count: int) -> Tile:
     """By group: densities over box plots for numbers, and shares for the commonest categories."""
-    present = column.notna().to_numpy() & (groups < count)
+    present = ~np.isnan(as_numbers(column)) if is_measured(column) else column.notna().to_numpy()
+    present = present & (groups < count)
     column, groups = column[present], groups[present]
 
     def numbers(axes: "Axes", x: float, y: float) -> None:
-        values = column.astype("int64" if column.dtype.kind == "M" else float).to_numpy(float)
+        values = as_numbers(column)
         ends = column.quantile([0.005, 0.995], interpolation="nearest")
         low, high = np.quantile(values, [0.005, 0.995], method="nearest")
         units = ((values - low) / (high - low or 1)).clip(0, 1)
