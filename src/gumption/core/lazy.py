@@ -25,7 +25,9 @@ def when_imported(module: str, action: Callable[[], object]) -> None:
         def find_spec(self, name: str, *_: object) -> Any:
             if name != module:
                 return None
-            later = (finder for finder in sys.meta_path if finder is not self)
+            later = (
+                each for each in sys.meta_path if each is not self and hasattr(each, "find_spec")
+            )
             spec: Any = next(filter(None, (finder.find_spec(name, None) for finder in later)), None)
             if spec:
                 execute = spec.loader.exec_module
