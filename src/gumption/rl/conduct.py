@@ -119,7 +119,7 @@ def judge(
     episodes = [habits.episode for habits in seen]
     score = sampled = mean_score(returns_of(episodes))
     exact = None
-    if isinstance(policy.actor, Table):
+    if isinstance(policy, Policy) and isinstance(policy.actor, Table):
         from gumption.rl.tabular.exact import exact_baselines, value_of
         from gumption.rl.tabular.models import model_of
 

@@ -81,9 +81,9 @@ class Table:
 
     design: ClassVar = Design()
     numbering: Numbering
-    values: NDArray[np.float64]
-    visits: NDArray[np.int64]
-    allowed: NDArray[np.bool_]
+    values: Array
+    visits: Array
+    allowed: Array
     """As the environment's masks last had it."""
 
     @cached_property
@@ -115,7 +115,7 @@ class Table:
 
     @property
     def _choices(self) -> tuple[int, ...]:
-        return self.values.shape[len(self.numbering.counts) :]
+        return tuple(self.values.shape[len(self.numbering.counts) :])
 
 
 def new_table(codec: Codec, values: Array, visits: Array, allowed: Array) -> Table:
