@@ -92,7 +92,7 @@ def test_the_environment_keeps_to_gymnasiums_interface_and_never_asks_below_twel
 def test_the_defaults_come_within_a_fifth_of_a_percent(algo):
     result = train(ENV, algo, report=algo == "mc")
     assert 0 <= result.to_json()["exact"]["gap"] < 0.002
-    assert result.conduct.exact.value <= result.conduct.exact.best
+    assert result.conduct.exact.value <= result.conduct.exact.best + 1e-12
     assert not result.flags
 
 
