@@ -142,6 +142,10 @@ def test_a_scenario_file_is_checked_with_landmarks_too():
     found = scenarios(written("all.scen", "\n".join(["version 1", *lines])), out="run")
     assert (found.solved, found.matched) == (len(lines), len(lines) - 1)
     assert "line 7" in found.verdict
+    assert "grid all.scen --algo=astar" in Path("run/report.html").read_text()
+    scenarios("all.scen", "a.map", max_cells=500, out="named")
+    command = "grid a.map --scen=all.scen --algo=astar --neighbours=8 --max-cells=500"
+    assert command in Path("named/report.html").read_text()
     with pytest.raises(InputError, match="line 2: expected"):
         scenarios(written("bad.scen", "version 1\n0 a.map 14 14 1"))
 

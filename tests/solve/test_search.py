@@ -116,6 +116,18 @@ def test_hill_climbing_recovers_from_a_dead_end():
     assert found.plan == ["a", "g"]
 
 
+def test_hill_climbing_and_its_second_start_share_one_limit():
+    def successors(at):  # Down a slope of ten steps to a dead end, or the long way round.
+        following = [-1, 1] if at == 0 else [at - 1] * (at > -10) if at < 0 else [at + 1]
+        return [(to, to, 1) for to in following]
+
+    problem = 0, (5).__eq__, successors, lambda at: 20 + at, "ehc"
+    found = search(*problem)
+    assert (found.length, found.generated, found.to_json()["unique"]) == (5, 11 + 16, False)
+    stopped = search(*problem, limit=20)
+    assert (stopped.status, stopped.generated) == ("limit", 20)
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

@@ -149,7 +149,9 @@ def test_columns_that_could_be_any_two_are_not_guessed():
 
 def test_the_report_draws_the_tour_and_keeps_names_as_text():
     text = "name,x,y\n=1+1,0,0\n<b>,2,1\nc,2,0\n$d$,0,1\n"
-    solve(text, "points.csv", algo="anneal,ga", out="run")
+    found = solve(text, "points.csv", algo="anneal,ga", seed=3, out="run")
+    assert found._repr_html_().startswith("<iframe")
+    assert '"seed": 3' in Path("run/run.json").read_text()
     assert "&lt;b&gt;" in Path("run/tour.svg").read_text()
     assert "'=1+1,2" in Path("run/tour.csv").read_text()
     assert "--algo=anneal,ga" in Path("run/report.html").read_text()

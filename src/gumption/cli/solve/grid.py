@@ -47,8 +47,8 @@ def grid(
         shared: dict[str, Any] = {"algo": algo, "neighbours": neighbours, "weight": weight}
         shared |= {"out": out, "progress": progress}
         if (is_scen or scen) and not any((start, goal, depth, limit, seconds)):
-            area = None if is_scen else gumption.solve.read_map(file, **reading)
-            result = gumption.solve.scenarios(scen or file, area, **shared)
+            area = None if is_scen else file
+            result = gumption.solve.scenarios(scen or file, area, **shared, **reading)
         elif start and goal and not (is_scen or scen):
             limits: dict[str, Any] = {"depth": depth, "limit": limit, "seconds": seconds}
             result = gumption.solve.grid(file, start, goal, **shared, **reading, **limits)

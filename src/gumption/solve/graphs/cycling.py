@@ -20,7 +20,7 @@ from gumption.solve.graphs.cycle_report import Cycle, Cycles, write_cycle_report
 from gumption.solve.graphs.graph import Graph
 from gumption.solve.graphs.johnson import Batch, cycle_batches
 from gumption.solve.graphs.reading import read_graph
-from gumption.solve.searching.results import open_run
+from gumption.solve.outcomes import open_run
 
 _MOST_LISTED, _MOST_COUNTED = 1_000_000, 100_000_000
 _MOST_NODES_LISTED, _MOST_SECONDS = 50_000_000, 60

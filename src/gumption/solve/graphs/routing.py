@@ -18,7 +18,8 @@ from gumption.core.tables import read_table
 from gumption.core.text import wrapped
 from gumption.solve.graphs.graph import Graph
 from gumption.solve.graphs.reading import read_graph
-from gumption.solve.searching.results import Solution, open_run, shown
+from gumption.solve.outcomes import open_run, shown
+from gumption.solve.searching.results import Solution
 from gumption.solve.searching.running import Limits, attempt_each, choose_methods
 
 _MOST_LEGS_SHOWN = 200
@@ -68,7 +69,7 @@ class Route(Solution):
     def shown_plan(self) -> list[str]:
         return [wrapped(self.path, " → ")] if self.path else []
 
-    def sections(self, run: RunFolder) -> list[Section]:
+    def plan_sections(self, run: RunFolder) -> list[Section]:
         costs = _costs(self.graph, self.best.path)
         pairs = zip(pairwise(self.path), costs, accumulate(costs), strict=True)
         legs = [(*ends, cost, total) for ends, cost, total in pairs]

@@ -12,7 +12,8 @@ from gumption.core.report import Section
 from gumption.core.run_folder import RunFolder
 from gumption.core.text import wrapped
 from gumption.solve.maps.problem import Map
-from gumption.solve.searching.results import Solution, shown
+from gumption.solve.outcomes import shown
+from gumption.solve.searching.results import Solution
 from gumption.solve.searching.running import Attempt
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ class GridPath(Solution):
             lines += [self._in_text(), "The path is *, and the other states explored are ·."]
         return lines if self.run else [*lines, "--out DIR draws it."]
 
-    def sections(self, run: RunFolder) -> list[Section]:
+    def plan_sections(self, run: RunFolder) -> list[Section]:
         run.write_table("path", ("x", "y"), self.path)
         key = "States explored are blue, and darker the later they were reached."
         key += " Costly ground is shaded." * (self.area.costs is not None)

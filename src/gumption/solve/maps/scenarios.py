@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -23,7 +23,7 @@ from gumption.core.workers import default_count
 from gumption.solve.maps.landmarks import with_landmarks
 from gumption.solve.maps.problem import Grid, Map
 from gumption.solve.maps.reading import read_map
-from gumption.solve.searching.results import open_run
+from gumption.solve.outcomes import open_run
 from gumption.solve.searching.running import Limits, Method, attempt, choose_methods
 
 if TYPE_CHECKING:
@@ -104,6 +104,9 @@ def scenarios(
     *,
     neighbours: int = 8,
     weight: float | None = None,
+    wall: float | None = None,
+    read: Mapping[str, object] | None = None,
+    max_cells: int | None = None,
     out: str | Path | None = None,
     progress: Callable[[str], object] = lambda line: None,
 ) -> Scenarios:
@@ -111,7 +114,8 @@ def scenarios(
     method, *others = choose_methods(algo, weight, None)
     if others or method.algo in ("ids", "idastar"):
         raise InputError("A .scen file takes one of astar, ucs, greedy, bfs, dfs and ehc.")
-    area, problems = _read(Path(file), source)
+    reading: dict[str, Any] = {"wall": wall, "read": read, "max_cells": max_cells}
+    area, problems = _read(Path(file), source, partial(read_map, **reading))
     grid, clock = area.problem(0, neighbours), Stopwatch()
     options = {"scen": str(file), "algo": algo, "neighbours": neighbours, "weight": weight}
     folder, answers = open_run(out, "solve-grid", area.name, options), list[Answer]()
@@ -128,13 +132,14 @@ def scenarios(
     result = Scenarios(area.name, len(problems), answers, neighbours == 8, clock.wall)
     if folder:
         result = replace(result, run=folder.path)
-        command = command_line("solve grid", source or file, **options)
+        named = options | reading | {"scen": None if source is None else file}
+        command = command_line("solve grid", file if source is None else source, **named)
         _write_report(folder.finish(result.to_json()), area, result, command)
     return result
 
 
-def _read(file: Path, source: Any) -> tuple[Map, list[Answer]]:
-    area, problems = None if source is None else read_map(source), []
+def _read(file: Path, source: Any, read: Callable[[Any], Map]) -> tuple[Map, list[Answer]]:
+    area, problems = None if source is None else read(source), []
     for line, text in enumerate(read_text(file, 100).splitlines(), start=1):
         if not (text := text.strip()) or text.lower().startswith(("version", "#")):
             continue
@@ -144,7 +149,7 @@ def _read(file: Path, source: Any) -> tuple[Map, list[Answer]]:
                 "the start's x and y, the goal's, and a length."
             )
         width, height, *ends = map(int, found.groups()[1:7])
-        area = area or read_map(_map_beside(file, found[1]))
+        area = area or read(_map_beside(file, found[1]))
         if area.passable.shape != (height, width):
             raise InputError(f"{file}, line {line}: {area.name} is not {width} by {height}.")
         start = area.cell((ends[0], ends[1]), f"{file}, line {line}: the start")

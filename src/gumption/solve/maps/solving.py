@@ -10,7 +10,7 @@ from gumption.core.errors import InputError
 from gumption.solve.maps.problem import Point
 from gumption.solve.maps.reading import read_map
 from gumption.solve.maps.report import GridPath
-from gumption.solve.searching.results import open_run
+from gumption.solve.outcomes import open_run
 from gumption.solve.searching.running import Limits, attempt_each, choose_methods
 
 

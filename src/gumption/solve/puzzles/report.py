@@ -64,7 +64,7 @@ class TilePlan(Solution):
             return []
         return [wrapped(["The blank moves:", *self.plan], " "), "", self._drawn_boards()]
 
-    def sections(self, run: RunFolder) -> list[Section]:
+    def plan_sections(self, run: RunFolder) -> list[Section]:
         steps = zip(["", *self.plan], ["", *self.moved], self.boards, strict=True)
         rows = (
             (step, *move, " ".join(map(str, board))) for step, (*move, board) in enumerate(steps)

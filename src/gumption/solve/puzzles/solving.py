@@ -6,11 +6,11 @@ from typing import Any
 
 from gumption.core.commands import command_line
 from gumption.core.errors import InputError, unknown_name
+from gumption.solve.outcomes import open_run
 from gumption.solve.puzzles.boards import Puzzle, parse_puzzle
 from gumption.solve.puzzles.heuristics import HEURISTICS
 from gumption.solve.puzzles.problem import Tiles, pack, tiles_problem
 from gumption.solve.puzzles.report import TilePlan
-from gumption.solve.searching.results import open_run
 from gumption.solve.searching.running import (
     INFORMED,
     Attempt,

@@ -77,11 +77,12 @@ def enlarged(memory: Memory, tally: Any) -> Memory:
     return Memory(index, nodes, waiting)
 
 
-def path_to(nodes: Nodes, node: int) -> Any:
+def path_to(problem: Any, nodes: Nodes, node: int) -> Any:
     """The states from the start to this node."""
+    lineage = either(_lineage, problem)(nodes.parents, node)
     if isinstance(nodes.states, list):
-        return [nodes.states[each] for each in either(_lineage, None)(nodes.parents, node)]
-    return nodes.states[_lineage(nodes.parents, node)]
+        return [nodes.states[each] for each in lineage]
+    return nodes.states[lineage]
 
 
 def state_of(nodes: Nodes, node: int) -> State:

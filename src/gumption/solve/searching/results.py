@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from gumption.core.figures import BLUE, GREY, bar_panels
-from gumption.core.report import Report, Reported, Section, write_report
+from gumption.core.report import Section
 from gumption.core.run_folder import RunFolder
 from gumption.core.text import aligned, duration
+from gumption.solve.outcomes import Outcome, plain, shown
 from gumption.solve.searching.running import INFORMED, Attempt, Status
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ _ORDER = ("solved", "unsolvable", "interrupted", "limit")
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
-class Solution(Reported):
+class Solution(Outcome):
     """The best of one or more attempts. Each kind of problem adds its own plan and pictures."""
 
     noun: ClassVar = "path"
@@ -28,7 +28,6 @@ class Solution(Reported):
     trusts_estimates: bool = False
     """Whether the heuristic is the user's, and so might overestimate."""
     attempts: Sequence[Attempt]
-    run: Path | None = None
 
     @property
     def best(self) -> Attempt:
@@ -89,15 +88,11 @@ class Solution(Reported):
             for each in self.attempts
         ]
 
-    def details(self) -> dict[str, Any]:
-        """For JSON."""
-        return {}
-
     def shown_plan(self) -> list[str]:
         """For a terminal."""
         return []
 
-    def sections(self, run: RunFolder) -> list[Section]:
+    def plan_sections(self, run: RunFolder) -> list[Section]:
         """For a report. It may write tables too."""
         return []
 
@@ -106,22 +101,17 @@ class Solution(Reported):
         own = self._describe(self.best) | self.details()
         return own | {"attempts": attempts, "run": self.run and str(self.run)}
 
-    def reported(self, run: RunFolder | None, title: str, command: str) -> Self:
-        """Record the result and write the report, if there is a run folder."""
-        if run is None:
-            return self
-        result, best = replace(self, run=run.path), self.best
-        run = run.finish(result.to_json())
+    def headline(self) -> dict[str, str]:
+        return {
+            "Length": shown(self.best.length),
+            "States generated": f"{self.best.generated:,}",
+            "Time": duration(self.best.seconds),
+        }
+
+    def sections(self, run: RunFolder) -> list[Section]:
         attempts = list(map(self._describe, self.attempts))
         run.write_table("attempts", list(attempts[0]), [list(row.values()) for row in attempts])
-        headline = {
-            "Length": shown(best.length),
-            "States generated": f"{best.generated:,}",
-            "Time": duration(best.seconds),
-        }
-        sections = [*self._comparison(), *self.sections(run)]
-        write_report(run, Report(title, self.verdict, headline, sections, command))
-        return result
+        return [*self._comparison(), *self.plan_sections(run)]
 
     def lines(self) -> list[str]:
         lines = [self.verdict, *self.shown_plan()]
@@ -135,7 +125,7 @@ class Solution(Reported):
     @property
     def _footnote(self) -> str:
         repeats = not all(attempt.counts_are_unique for attempt in self.attempts)
-        return repeats * "* More than it remembers, so some states count more than once."
+        return repeats * "* It forgot some states, which then count more than once."
 
     def _is_optimal(self, attempt: Attempt) -> bool:
         method = attempt.method
@@ -176,24 +166,3 @@ class Solution(Reported):
         if max(values) > 20 * least:
             axes.set(xscale="log", xlim=(least / 2, None))
             axes.minorticks_off()
-
-
-def open_run(
-    out: str | Path | None,
-    command: str,
-    name: str,
-    options: Mapping[str, Any],
-    *,
-    always: bool = False,
-) -> RunFolder | None:
-    """A solver writes a run folder only when asked."""
-    wanted = always or out is not None
-    return RunFolder.create(out, command, name, 0, dict(options)) if wanted else None
-
-
-def plain(length: float | None) -> float | None:
-    return int(length) if length is not None and float(length).is_integer() else length
-
-
-def shown(length: float | None) -> str:
-    return "–" if length is None else f"{length:,.8g}"

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import partial
 from types import SimpleNamespace
 from typing import Any, Literal
 
 from gumption.core.clock import Stopwatch
 from gumption.core.errors import InputError, unknown_name
-from gumption.core.kernels import announcing_compilation, pinned
+from gumption.core.kernels import announcing_compilation, either, pinned
 from gumption.core.settings import check_at_least, check_seconds, is_finite
 from gumption.solve.searching import algorithms
 from gumption.solve.searching.algorithms import EXHAUSTED, FULL, PAUSED, SOLVED
@@ -78,11 +79,15 @@ class Attempt:
     stopped_by: str = ""
     """The option that would let it go further."""
     index: Any = field(default=None, repr=False)
-    """Where states are ints, it shows which were reached."""
+    """Where states are ints, each one's node, or 0 if it was not reached."""
+    costs: Any = field(default=None, repr=False)
+    """Of each node, where everything within reach was tried."""
+    started_again: bool = False
 
     @property
     def counts_are_unique(self) -> bool:
-        return self.method.algo not in _DEEPENING or self.generated <= algorithms.REMEMBERED
+        forgot = self.method.algo in _DEEPENING and self.generated > algorithms.REMEMBERED
+        return not (forgot or self.started_again)
 
 
 def choose_methods(
@@ -144,37 +149,40 @@ def attempt(
     (algorithm, rules), (memory, tally) = _variant(method), new_memory(problem, start)
     search = _prepared(algorithm, (problem, memory, tally, start, 0, 0, *rules), progress)
     stretch, stopped_by, clock = _STRETCH if is_compiled else _PYTHON_STRETCH, "", Stopwatch()
-    ending, until = PAUSED, stretch
+    ending, until, started_again = PAUSED, stretch, False
     try:
         while not stopped_by:
             ending = search(problem, memory, tally, start, until, limit, *rules)
             if ending == FULL:
                 memory = enlarged(memory, tally)
+            elif ending == EXHAUSTED and method.algo == "ehc" and not started_again:
+                # A dead end. As the planner FF does, spend what is left on a complete search.
+                algorithm, rules = _variant(Method("greedy"))
+                memory, started_again, tally.nodes = new_memory(problem, start)[0], True, 0
+                with clock.paused():
+                    examples = problem, memory, tally, start, 0, 0, *rules
+                    search = _prepared(algorithm, examples, progress)
             elif ending != PAUSED:
                 break
             elif max(tally.generated, tally.expanded * is_deepening) >= limit:
                 stopped_by = "--limit"
-            elif clock.wall >= (limits.seconds or math.inf):
+            elif clock.counted >= (limits.seconds or math.inf):
                 stopped_by = "--seconds"
             else:
                 progress(f"{method.name}: {tally.generated:,} states in {clock.wall:.0f} s")
                 until += stretch
     except KeyboardInterrupt:
         stopped_by = "Ctrl-C"
-    effort = int(tally.generated), int(tally.expanded), clock.wall
-    if ending == EXHAUSTED and method.algo == "ehc":
-        # It climbed into a dead end. As the planner FF does, start again with a complete search.
-        again = attempt(problem, start, Method("greedy"), limits, length_of, progress)
-        return replace(
-            again, method=method, expanded=effort[1] + again.expanded, seconds=clock.wall
-        )
+    effort = int(tally.generated), int(tally.expanded), clock.counted
     index = memory.index if isinstance(start, int) and is_compiled else None
+    done = partial(Attempt, method, index=index, started_again=started_again)
     if ending == SOLVED:
-        path = path_to(memory.waiting if is_deepening else memory.nodes, tally.node)
-        return Attempt(method, "solved", path, *effort, length_of(path), index=index)
+        path = path_to(problem, memory.waiting if is_deepening else memory.nodes, tally.node)
+        return done("solved", path, *effort, length_of(path))
+    if ending == EXHAUSTED and not stopped_by:
+        return done("unsolvable", (), *effort, costs=memory.nodes.costs)
     status: Status = "interrupted" if stopped_by == "Ctrl-C" else "limit"
-    status = "unsolvable" if ending == EXHAUSTED else status
-    return Attempt(method, status, (), *effort, None, stopped_by or "--depth", index)
+    return done(status, (), *effort, stopped_by=stopped_by or "--depth")
 
 
 def _variant(method: Method) -> tuple[Any, tuple[Any, ...]]:
@@ -196,10 +204,10 @@ def _prepared(algorithm: Any, examples: tuple[Any, ...], progress: Callable[[str
     """Loaded before the clock starts. Each kind of problem always holds the same kinds of array."""
     problem, memory, _, start, *_ = examples
     if not isinstance(problem, tuple):
-        return algorithm.py_func
+        return either(algorithm, problem)
     if (key := (algorithm, type(problem))) not in _kernels:
         with announcing_compilation(progress):
-            path_to(memory.nodes, 0)
+            path_to(problem, memory.nodes, 0)
             if isinstance(start, tuple):
                 enlarged(memory, SimpleNamespace(nodes=0, waiting=-1))
             _kernels[key] = pinned(algorithm, *examples)

@@ -4,17 +4,17 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gumption.core.figures import BLUE, ORANGE, SERIES, Chart, chart
-from gumption.core.report import Report, Section, write_report
+from gumption.core.report import Section
 from gumption.core.run_folder import RunFolder
 from gumption.core.text import aligned
 from gumption.optimize import Minimum
+from gumption.solve.outcomes import Pictured
 from gumption.solve.tours.cities import Cities, Floats
 
 if TYPE_CHECKING:
@@ -41,11 +41,10 @@ class Attempt:
 
 
 @dataclass(frozen=True, repr=False)
-class Tour:
+class Tour(Pictured):
     cities: Cities
     attempts: Sequence[Attempt]
     """Shortest first."""
-    run: Path | None = None
 
     @property
     def length(self) -> float:
@@ -87,44 +86,36 @@ class Tour:
         names = ("Longitude", "Latitude") if self.cities.on_globe else ("x", "y")
         return chart("tour", *names, partial(_draw_tour, self), square=True)
 
-    def to_json(self) -> dict[str, Any]:
+    def details(self) -> dict[str, Any]:
         return {
-            "status": self.status,
             **self.attempts[0].to_json(),
             "tour": self.tour,
             "attempts": [attempt.to_json() for attempt in self.attempts],
-            "run": self.run and str(self.run),
         }
 
-    def __str__(self) -> str:
+    def lines(self) -> list[str]:
         lines = [self.verdict, textwrap.fill(" → ".join(map(str, [*self.tour, self.tour[0]])), 100)]
         if len(self.attempts) > 1:
             lines.append(aligned(self.rows))
-        where = f"Report: {self.run / 'report.html'}" if self.run else "--out DIR draws it."
-        return "\n".join([*lines, where])
+        return lines if self.run else [*lines, "--out DIR draws it."]
+
+    def headline(self) -> dict[str, str]:
+        return {"Length": _shown(self.length), "Cities": f"{len(self.tour):,}"}
+
+    def sections(self, run: RunFolder) -> list[Section]:
+        order = self.attempts[0].order
+        legs = map(_plain, self.cities.distances[order, np.roll(order, -1)].tolist())
+        run.write_table("tour", ("city", "distance_to_next"), zip(self.tour, legs, strict=True))
+        placed = "The file gives no positions, so these are fitted to its distances. "
+        text = placed * (self.cities.positions is None) + "The orange city is the first."
+        sections = [Section("The tour", text, self.picture())]
+        if self.attempts[0].search:
+            progress = chart("progress", "Seconds", "Length", partial(_draw_progress, self))
+            sections.append(Section("Progress", "The shortest tour so far.", progress))
+        return [*sections, Section("Algorithms", rows=self.rows)]
 
     def __repr__(self) -> str:
         return f"Tour({len(self.tour)} cities, length={self.length})"
-
-    def _repr_png_(self) -> bytes:
-        return self.picture().png
-
-
-def write_tour_report(run: RunFolder, result: Tour, command: str) -> None:
-    order = result.attempts[0].order
-    legs = map(_plain, result.cities.distances[order, np.roll(order, -1)].tolist())
-    run.write_table("tour", ("city", "distance_to_next"), zip(result.tour, legs, strict=True))
-    placed = "The file gives no positions, so these are fitted to its distances. "
-    text = placed * (result.cities.positions is None) + "The orange city is the first."
-    sections = [Section("The tour", text, result.picture())]
-    if result.attempts[0].search:
-        progress = chart("progress", "Seconds", "Length", partial(_draw_progress, result))
-        sections.append(Section("Progress", "The shortest tour so far.", progress))
-    sections.append(Section("Algorithms", rows=result.rows))
-    headline = {"Length": _shown(result.length), "Cities": f"{len(order):,}"}
-    write_report(
-        run, Report(f"A tour of {result.cities.name}", result.verdict, headline, sections, command)
-    )
 
 
 def _plain(length: float) -> float:

@@ -1,7 +1,6 @@
 """`gumption solve tour`: a short round trip through every city."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +10,13 @@ from gumption.core.commands import command_line
 from gumption.core.errors import InputError
 from gumption.core.files import read_text
 from gumption.core.kernels import announcing_compilation
-from gumption.core.run_folder import RunFolder
 from gumption.core.settings import check_at_least, check_seconds
 from gumption.optimize import Compiled, Permutation, minimize
 from gumption.optimize.minimization import algorithm_name
+from gumption.solve.outcomes import open_run
 from gumption.solve.tours import objective, tsplib
 from gumption.solve.tours.cities import Cities, from_table
-from gumption.solve.tours.report import Attempt, Tour, write_tour_report
+from gumption.solve.tours.report import Attempt, Tour
 
 MAX_CITIES = 6000
 
@@ -48,10 +47,8 @@ def tour(
     names = list(dict.fromkeys(map(algorithm_name, algo.split(","))))
     places = _read(cities, read, max_cities or MAX_CITIES)
     options = {"algo": ",".join(names), "seconds": seconds, "evaluations": evaluations}
-    run = None
-    if out is not None:
-        described = options | {"settings": dict(settings or {})}
-        run = RunFolder.create(out, "solve-tour", places.name, seed, described)
+    described = options | {"settings": dict(settings or {})}
+    run = open_run(out, "solve-tour", places.name, described, seed=seed)
     attempts: list[Attempt] = []
     problem = objective.problem(places.distances) if len(places.labels) > 3 else None
     for name in names:
@@ -62,13 +59,9 @@ def tour(
         if attempts[-1].status == "interrupted":
             break
     result = Tour(places, sorted(attempts, key=lambda attempt: attempt.length))
-    if run is None:
-        return result
-    result = replace(result, run=run.path)
     more = {"seed": seed, "max_cities": max_cities, "set": settings, "read": read}
     command = command_line("solve tour", cities, **options, **more)
-    write_tour_report(run.finish(result.to_json()), result, command)
-    return result
+    return result.reported(run, f"A tour of {places.name}", command)
 
 
 def _read(source: Any, hints: Mapping[str, object] | None, most: int) -> Cities:

@@ -1,0 +1,5 @@
+"""`gumption play`."""
+
+
+def play() -> None:
+    """Play a game against the engine."""

@@ -1,0 +1,54 @@
+"""How long a solver may go on, and why it stopped."""
+
+import math
+from collections.abc import Callable
+from typing import Self
+
+from gumption.core.clock import Stopwatch
+from gumption.core.settings import check_seconds
+
+Progress = Callable[[str], object]
+
+
+def silent(line: str) -> None:
+    """Progress that goes nowhere."""
+
+
+class LimitError(Exception):
+    """Its argument is the option that would let the work go further."""
+
+
+class Budget:
+    """As a context, it turns a limit or Ctrl-C into `stopped_by`, and the work so far is kept."""
+
+    def __init__(self, seconds: float | None = None, progress: Progress = silent) -> None:
+        check_seconds(seconds)
+        self.stopped_by = ""
+        self.clock = Stopwatch()
+        self.progress = progress
+        self._seconds = seconds or math.inf
+
+    def check(self, doing: str) -> None:
+        """Call it several times a second."""
+        if self.clock.counted >= self._seconds:
+            raise LimitError("--seconds")
+        self.progress(doing)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> bool:
+        if not isinstance(error, LimitError | KeyboardInterrupt):
+            return False
+        self.stopped_by = str(error) if isinstance(error, LimitError) else "Ctrl-C"
+        return True
+
+
+def status_after(stopped_by: str) -> str:
+    return "interrupted" if stopped_by == "Ctrl-C" else "limit"
+
+
+def why_stopped(stopped_by: str) -> str:
+    if stopped_by == "Ctrl-C":
+        return "It was interrupted."
+    return f"It stopped at the limit: raise {stopped_by}."

@@ -1,0 +1,1 @@
+"""Paths for a robot among obstacles."""
