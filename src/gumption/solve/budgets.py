@@ -28,9 +28,9 @@ class Budget:
         self.progress = progress
         self._seconds = seconds or math.inf
 
-    def check(self, doing: str) -> None:
-        """Call it several times a second."""
-        if self.clock.counted >= self._seconds:
+    def check(self, doing: str, since: float = 0.0) -> None:
+        """Call it several times a second. The time is counted `since` a reading of its clock."""
+        if self.clock.counted - since >= self._seconds:
             raise LimitError("--seconds")
         self.progress(doing)
 

@@ -2,8 +2,18 @@
 
 import typer
 
-from gumption.cli.solve import cycles, grid, path, route, tiles, tour
+from gumption.cli.solve import connect4, cycles, grid, path, route, tiles, tour
 
-app = typer.Typer(help="Solve a puzzle, a map, a graph or a tour.", no_args_is_help=True)
-for command in (tiles.tiles, grid.grid, route.route, cycles.cycles, tour.tour, path.path):
+app = typer.Typer(
+    help="Solve a puzzle, a map, a graph, a game or a problem in logic.", no_args_is_help=True
+)
+for command in (
+    tiles.tiles,
+    grid.grid,
+    route.route,
+    cycles.cycles,
+    tour.tour,
+    path.path,
+    connect4.connect4,
+):
     app.command()(command)
