@@ -1,0 +1,1 @@
+"""Training a cascade: examples and mined backgrounds in, boosted stages out."""
