@@ -8,13 +8,14 @@ from gumption.core.version import __version__
 from gumption.rl.registry import register
 
 if TYPE_CHECKING:
-    from gumption import fairness, optimize, solve, study
+    from gumption import fairness, optimize, racing, solve, study, vision
     from gumption.core.run_folder import runs
     from gumption.rl.agent_file import load
     from gumption.rl.blackjack.study import blackjack
     from gumption.rl.comparison import compare
     from gumption.rl.evaluation import evaluate
     from gumption.rl.export import export
+    from gumption.rl.imitation import clone
     from gumption.rl.mdps.solving import mdp
     from gumption.rl.plotting import plot
     from gumption.rl.training import train
@@ -26,6 +27,7 @@ __all__ = [
     "InputError",
     "__version__",
     "blackjack",
+    "clone",
     "compare",
     "evaluate",
     "export",
@@ -34,17 +36,20 @@ __all__ = [
     "mdp",
     "optimize",
     "plot",
+    "racing",
     "runs",
     "solve",
     "study",
     "train",
     "tune",
+    "vision",
     "watch",
 ]
 
 __getattr__ = lazy_attributes(
     __name__,
     blackjack="rl.blackjack.study",
+    clone="rl.imitation",
     compare="rl.comparison",
     evaluate="rl.evaluation",
     export="rl.export",
@@ -53,11 +58,13 @@ __getattr__ = lazy_attributes(
     mdp="rl.mdps.solving",
     optimize="optimize",
     plot="rl.plotting",
+    racing="racing",
     runs="core.run_folder",
     solve="solve",
     study="study",
     train="rl.training",
     tune="rl.tuning.tuning",
+    vision="vision",
     watch="rl.watching",
 )
 when_imported("gymnasium", register)

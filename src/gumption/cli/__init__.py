@@ -11,13 +11,16 @@ from gumption.cli import (
     audit,
     baskets,
     blackjack,
+    cascade,
     compare,
     evaluate,
     export,
     mdp,
     ngram,
+    play,
     plot,
     predict,
+    race,
     runs,
     solve,
     study,
@@ -52,9 +55,12 @@ for command in (
     audit.audit,
     baskets.baskets,
     ngram.ngram,
+    play.play,
 ):
     app.command()(command)
 app.add_typer(solve.app, name="solve")
+app.add_typer(race.app, name="race")
+app.add_typer(cascade.app, name="cascade")
 
 
 def _print_version(asked: bool) -> None:

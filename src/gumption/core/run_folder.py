@@ -117,7 +117,7 @@ class RunFolder:
             replacing(self.path / f"{name}.csv") as draft,
             draft.open("w", encoding="utf-8", newline="") as file,
         ):
-            yield lambda rows: csv.writer(file).writerows(map(_inert, row) for row in rows)
+            yield lambda rows: csv.writer(file).writerows(map(inert, row) for row in rows)
 
     def _save(self) -> None:
         write_whole(
@@ -197,7 +197,7 @@ def _claim(path: Path) -> None:
     raise InputError(f"{path} is in use, and a run never overwrites. Give --out a new folder.")
 
 
-def _inert(cell: object) -> object:
+def inert(cell: object) -> object:
     """A spreadsheet would run text that begins like a formula."""
     is_formula = isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r"))
     return f"'{cell}" if is_formula and not _SIGNED_NUMBER.fullmatch(str(cell)) else cell

@@ -34,6 +34,11 @@ class Policy:
     value_unit: float = 1.0
     frames: int = 1
 
+    @property
+    def network(self) -> Network:
+        assert isinstance(self.actor, Network)
+        return self.actor
+
     def blank(self, codec: Codec, count: int) -> Window:
         """The past of `count` episodes that have not begun."""
         size = state_size(self.actor.design.memory, self.actor.design.memory_size)

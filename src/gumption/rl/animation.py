@@ -1,10 +1,12 @@
-"""One episode as a GIF."""
+"""Episodes as GIFs, and a window to show them in."""
 
 import io
 import math
 import os
+from collections.abc import Sequence
 from typing import Any
 
+from gumption.core.errors import InputError
 from gumption.rl.agent import Agent
 from gumption.rl.envs import EnvironmentFault, Envs
 from gumption.rl.episodes import Episode, play_together
@@ -17,6 +19,21 @@ def quieten_pygame() -> None:
     """Environments that draw start all of pygame, which greets the user and probes for sound."""
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     os.environ.setdefault("SDL_AUDIODRIVER", "dummy")
+
+
+def window(size: tuple[int, int], title: str, otherwise: str) -> Any:
+    """pygame's one window, opened if need be. `otherwise` is the advice where there can be none."""
+    quieten_pygame()
+    import pygame
+
+    try:
+        pygame.display.init()
+        if pygame.display.get_driver() == "offscreen":
+            raise InputError(f"There is no screen to open a window on. {otherwise}")
+        pygame.display.set_caption(f"Gumption: {title}")
+        return pygame.display.get_surface() or pygame.display.set_mode(size)
+    except pygame.error as error:
+        raise InputError(f"Could not open a window ({error}). {otherwise}") from error
 
 
 def frame_rate(task: Task) -> float:
@@ -54,6 +71,11 @@ def record(
 
     [played] = play_together(task, agent.policy, [episode.seed], draw)
     milliseconds = 1000 * min(stride / rate, max(0.1, 1 / rate))
+    return as_gif(frames, milliseconds), played
+
+
+def as_gif(frames: Sequence[Any], milliseconds: float) -> bytes:
+    """It rests on the last frame for a second, and then repeats."""
     gif = io.BytesIO()
     frames[0].save(
         gif,
@@ -64,4 +86,4 @@ def record(
         loop=0,
         optimize=False,
     )
-    return gif.getvalue(), played
+    return gif.getvalue()

@@ -94,6 +94,15 @@ class Codec:
         units = xp.reshape(xp.astype(actions, dtype), shape)
         return xp.minimum(xp.maximum(centre + reach * units, low), high)
 
+    def encode_actions(self, actions: Sequence[Any]) -> NDArray[Any]:
+        """The inverse of `decode`. Raises ValueError if one is not of its space."""
+        space = self.action_space
+        flat = _checked(space, list(actions), "action").reshape(len(actions), -1)
+        if not isinstance(space, Box):
+            return np.asarray(flat - categories(space)[0], int)
+        centre, reach = (part.ravel() for part in self._span[2:])
+        return np.asarray((flat - centre) / np.where(reach, reach, 1), np.float32).clip(-1, 1)
+
     def allowed(self, mask: Any) -> NDArray[np.bool_]:
         """No mask allows everything. So does one that allows nothing, as at an episode's end."""
         choices = self.layout.choices
@@ -119,23 +128,21 @@ def _check_actions(space: Space) -> None:
         raise InputError(f"There are {flatdim(space):,} actions; the limit is {MAX_ACTIONS:,}.")
 
 
-def _checked(space: Space, values: list[Any]) -> NDArray[Any]:
+def _checked(space: Space, values: list[Any], what: str = "observation") -> NDArray[Any]:
     size = math.prod(space.shape or ())
     try:
         column = np.array(values)
     except ValueError:
-        raise ValueError(f"the observation does not keep to the shape of {space}") from None
+        raise ValueError(f"the {what} does not keep to the shape of {space}") from None
     if column.size != len(values) * size or column.dtype.kind not in "biuf":
-        raise ValueError(f"the observation {values[0]!r:.100} does not fit {space}")
+        raise ValueError(f"the {what} {values[0]!r:.100} does not fit {space}")
     if column.dtype.kind == "f" and not np.abs(column).max(initial=0) < np.float32(1e38):
-        raise ValueError("the observation holds NaN or infinity")
+        raise ValueError(f"the {what} holds NaN or infinity")
     if isinstance(space, Discrete | MultiDiscrete):
         first, counts = categories(space)
         indices = column.reshape(-1, size) - first
         if (strays := (indices < 0) | (indices >= counts) | (indices % 1 != 0)).any():
-            raise ValueError(
-                f"the observation {values[strays.argmax() // size]!r} is not in {space}"
-            )
+            raise ValueError(f"the {what} {values[strays.argmax() // size]!r} is not in {space}")
     return column
 
 

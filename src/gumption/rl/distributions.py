@@ -9,6 +9,7 @@ from gumption.nets.layers import Array
 from gumption.rl.layout import Layout
 
 _LOG_STD_LOW, _LOG_STD_HIGH = -5.0, 2.0
+_OFFSET = 0.3  # It starts the spread near 0.6, wide enough to cover the actions' range.
 _LOG_ROOT_TAU = 0.5 * math.log(2 * math.pi)
 
 
@@ -55,9 +56,15 @@ def categorical(scores: Array) -> Categorical:
 def gaussian(outputs: Array) -> Gaussian:
     """The first half of `outputs` are means, and the rest set the spreads."""
     half = outputs.shape[1] // 2
-    # The offset starts the spread near 0.6, wide enough to cover the actions' range.
-    unit = (outputs.__array_namespace__().tanh(outputs[:, half:] + 0.3) + 1) / 2
+    unit = (outputs.__array_namespace__().tanh(outputs[:, half:] + _OFFSET) + 1) / 2
     return Gaussian(outputs[:, :half], _LOG_STD_LOW + (_LOG_STD_HIGH - _LOG_STD_LOW) * unit)
+
+
+def with_spread(means: Array, spread: float) -> Array:
+    """The inverse of `gaussian_means`, for a layer's weights or for its bias."""
+    unit = (math.log(spread) - _LOG_STD_LOW) / (_LOG_STD_HIGH - _LOG_STD_LOW)
+    bias = math.atanh(2 * unit - 1) - _OFFSET
+    return np.concatenate([means, np.full_like(means, bias if means.ndim == 1 else 0)], axis=-1)
 
 
 def gaussian_means(outputs: Array) -> Array:

@@ -112,7 +112,7 @@ class Fresh:
         assert self._latest is not None
         rollout = self._latest
         transitions = n_step_transitions(rollout, 1, self._settings.gamma)
-        order = _order(self._settings, rollout.reward.size, random)
+        order = minibatches(self._settings, rollout.reward.size, random)
         noise = self._layout.noise((rollout.reward.size,), random)
         return Lesson(transitions, rollout.log_probability.ravel(), ~rollout.ended, order, noise)
 
@@ -154,7 +154,10 @@ class WholeEpisodes:
         shuffled = random.permutation(len(self._ready[0]))
         *transitions, log_probability = (part[shuffled[:size]] for part in self._ready)
         self._ready = [part[shuffled[size:]] for part in self._ready]
-        order, noise = _order(self._settings, size, random), self._layout.noise((size,), random)
+        order, noise = (
+            minibatches(self._settings, size, random),
+            self._layout.noise((size,), random),
+        )
         continues = np.zeros((1, size), bool)
         return Lesson(Transitions(*transitions), log_probability, continues, order, noise)
 
@@ -162,7 +165,7 @@ class WholeEpisodes:
         """Nothing is kept."""
 
 
-def _order(settings: RolloutSettings, count: int, random: np.random.Generator) -> Array:
+def minibatches(settings: RolloutSettings, count: int, random: np.random.Generator) -> Array:
     """Each epoch is a shuffle. Steps too few to fill a last minibatch sit that epoch out."""
     size = min(settings.batch_size, count)
     shuffles = [random.permutation(count)[: count // size * size] for _ in range(settings.epochs)]

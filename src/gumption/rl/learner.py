@@ -43,6 +43,7 @@ class Learner:
         settings: SharedSettings,
         layout: Layout,
         random: np.random.Generator,
+        state: Any = None,
     ) -> None:
         use_persistent_cache()
         floats = {name: value for name, value in vars(settings).items() if isinstance(value, float)}
@@ -51,7 +52,7 @@ class Learner:
         fixed = dataclasses.replace(settings, **blanks)
         self._program = _Program(algorithm, layout, fixed, tuple(floats))
         self._floats = np.array(list(floats.values()), np.float32)
-        self._adopt(algorithm.initial_state(settings, layout, random))
+        self._adopt(state or algorithm.initial_state(settings, layout, random))
 
     def begin(self, batch: Batch, normaliser: Normaliser, reward_scale: float, steps: int) -> None:
         numbers = np.append(self._floats, np.float32(reward_scale)), np.int32(steps % 2**31)

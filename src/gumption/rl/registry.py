@@ -1,6 +1,9 @@
 """Gumption's own environments, by their Gymnasium ids."""
 
 BLACKJACK = "gumption/Blackjack-v0"
+RACING, TORCS = "gumption/Racing-v0", "gumption/Torcs-v0"
+
+_FIVE_MINUTES = 15_000
 
 
 def register() -> None:
@@ -8,3 +11,10 @@ def register() -> None:
 
     if BLACKJACK not in gym.registry:
         gym.register(BLACKJACK, "gumption.rl.blackjack.env:Blackjack", max_episode_steps=20)
+        gym.register(
+            RACING,
+            "gumption.racing.envs:simulated",
+            vector_entry_point="gumption.racing.envs:RacingFleet",
+            max_episode_steps=_FIVE_MINUTES,
+        )
+        gym.register(TORCS, "gumption.racing.envs:real", max_episode_steps=_FIVE_MINUTES)

@@ -74,11 +74,8 @@ def _show(task: Task, agent: Agent, seeds: Sequence[int]) -> list[Episode]:
 
     def draw(env: Envs, _: int) -> None:
         frame = animation.picture(env)
-        pygame.display.init()  # Closing an environment shuts pygame down.
-        if pygame.display.get_driver() == "offscreen":
-            raise InputError("There is no screen to open a window on. Use --gif FILE.")
-        window = pygame.display.get_surface() or pygame.display.set_mode(frame.size)
-        pygame.display.set_caption(f"Gumption: {task.name}")
+        # Closing an environment shuts pygame down.
+        window = animation.window(frame.size, task.name, "Use --gif FILE.")
         window.blit(pygame.image.frombytes(frame.tobytes(), frame.size, "RGB"))
         pygame.display.flip()
         for event in pygame.event.get():
@@ -91,8 +88,6 @@ def _show(task: Task, agent: Agent, seeds: Sequence[int]) -> list[Episode]:
         with suppress(_WindowClosedError, KeyboardInterrupt):
             for seed in seeds:
                 shown += play_together(task, agent.policy, [seed], draw)
-    except pygame.error as error:
-        raise InputError(f"Could not open a window ({error}). Use --gif FILE.") from error
     finally:
         pygame.display.quit()
     return shown

@@ -1,0 +1,1 @@
+"""How a driver is cloned, and how it gets faster."""

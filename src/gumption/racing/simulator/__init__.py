@@ -1,0 +1,1 @@
+"""The built-in car and its range finders, compiled and batched."""

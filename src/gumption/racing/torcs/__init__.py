@@ -1,0 +1,1 @@
+"""The real TORCS, through its SCR server."""

@@ -1,0 +1,1 @@
+"""Circuits: their shape, where they come from, and their ideal lap."""
