@@ -5,6 +5,10 @@ from typing import TYPE_CHECKING
 from gumption.core.lazy import lazy_attributes
 
 if TYPE_CHECKING:
+    from gumption.solve.constraints.colouring import colouring
+    from gumption.solve.constraints.problems import Constraints
+    from gumption.solve.constraints.queens import queens
+    from gumption.solve.constraints.sudoku import sudoku
     from gumption.solve.games.choosing import best_move
     from gumption.solve.games.classics import Pig, TicTacToe
     from gumption.solve.games.connect_four import ConnectFour
@@ -27,23 +31,27 @@ if TYPE_CHECKING:
 __all__ = [
     "CHANCE",
     "ConnectFour",
+    "Constraints",
     "Game",
     "Pig",
     "Scene",
     "TicTacToe",
     "VisibilityGraph",
     "best_move",
+    "colouring",
     "connect4",
     "cycles",
     "each_cycle",
     "grid",
     "path",
     "play",
+    "queens",
     "read_map",
     "roadmap",
     "route",
     "scenarios",
     "search",
+    "sudoku",
     "tiles",
     "tour",
 ]
@@ -52,23 +60,27 @@ __getattr__ = lazy_attributes(
     __name__,
     CHANCE="games.trees",
     ConnectFour="games.connect_four",
+    Constraints="constraints.problems",
     Game="games.trees",
     Pig="games.classics",
     Scene="motion.scene",
     TicTacToe="games.classics",
     VisibilityGraph="motion.visibility",
     best_move="games.choosing",
+    colouring="constraints.colouring",
     connect4="games.solving",
     cycles="graphs.cycling",
     each_cycle="graphs.cycling",
     grid="maps.solving",
     path="motion.solving",
     play="games.playing",
+    queens="constraints.queens",
     read_map="maps.reading",
     roadmap="motion.roadmaps",
     route="graphs.routing",
     scenarios="maps.scenarios",
     search="searching.own",
+    sudoku="constraints.sudoku",
     tiles="puzzles.solving",
     tour="tours.solving",
 )

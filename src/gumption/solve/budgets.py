@@ -21,12 +21,14 @@ class LimitError(Exception):
 class Budget:
     """As a context, it turns a limit or Ctrl-C into `stopped_by`, and the work so far is kept."""
 
-    def __init__(self, seconds: float | None = None, progress: Progress = silent) -> None:
+    def __init__(
+        self, seconds: float | None = None, progress: Progress = silent, usual: float = math.inf
+    ) -> None:
         check_seconds(seconds)
         self.stopped_by = ""
         self.clock = Stopwatch()
         self.progress = progress
-        self._seconds = seconds or math.inf
+        self._seconds = seconds or usual
 
     def check(self, doing: str, since: float = 0.0) -> None:
         """Call it several times a second. The time is counted `since` a reading of its clock."""

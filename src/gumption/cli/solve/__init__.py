@@ -2,7 +2,18 @@
 
 import typer
 
-from gumption.cli.solve import connect4, cycles, grid, path, route, tiles, tour
+from gumption.cli.solve import (
+    colouring,
+    connect4,
+    cycles,
+    grid,
+    path,
+    queens,
+    route,
+    sudoku,
+    tiles,
+    tour,
+)
 
 app = typer.Typer(
     help="Solve a puzzle, a map, a graph, a game or a problem in logic.", no_args_is_help=True
@@ -15,5 +26,9 @@ for command in (
     tour.tour,
     path.path,
     connect4.connect4,
+    sudoku.sudoku,
+    queens.queens,
+    colouring.colouring,
 ):
     app.command()(command)
+app.command("coloring", hidden=True)(colouring.colouring)

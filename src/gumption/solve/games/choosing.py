@@ -57,7 +57,7 @@ def best_move(
     run = open_run(out, "solve-game", name, options)
     attempts: list[Attempt] = []
     for each in names:
-        budget = Budget(seconds or _SECONDS, progress)
+        budget = Budget(seconds, progress, _SECONDS)
         attempts.append(_attempt(game, tree, state, each, min(depth or ENDLESS, ENDLESS), budget))
         if attempts[-1].status == "interrupted":
             break

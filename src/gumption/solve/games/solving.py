@@ -56,7 +56,7 @@ def connect4(
         run = open_run(out, "solve-connect4", name, options, always=compare)
         return found.reported(run, title, command)
     run, line = open_run(out, "solve-connect4", name, options), ""
-    budget = Budget(seconds or _SECONDS, progress)
+    budget = Budget(seconds, progress, _SECONDS)
     with spending(budget):
         solve_each(answers, budget)
     effort: dict[str, Any] = {"seconds": budget.clock.counted, "stopped_by": budget.stopped_by}

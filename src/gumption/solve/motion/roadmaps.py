@@ -78,7 +78,7 @@ def roadmap(
     resolution: float | None = None,
     seed: int = 0,
     limit: int | None = None,
-    seconds: float | None = _SECONDS,
+    seconds: float | None = None,
     progress: Progress = silent,
 ) -> Motion:
     """A path through the points for which `is_free` holds. `bounds` has each axis's (low, high).
@@ -100,7 +100,12 @@ def roadmap(
             raise InputError(f"{name} {spelled(end)} is outside the bounds.")
         if not is_free(end.copy()):
             raise InputError(f"{name} {spelled(end)} is inside an obstacle: is_free says no.")
-    random, budget, checks, way = np.random.default_rng(seed), Budget(seconds, progress), 0, None
+    random, budget, checks, way = (
+        np.random.default_rng(seed),
+        Budget(seconds, progress, _SECONDS),
+        0,
+        None,
+    )
 
     def tested(point: Array) -> bool:
         nonlocal checks

@@ -61,7 +61,7 @@ def path(
     run = open_run(out, "solve-path", name, options, always=compare, seed=seed)
     attempts: list[Attempt] = []
     for each in names:
-        budget = Budget(seconds or _SECONDS, progress)
+        budget = Budget(seconds, progress, _SECONDS)
         attempts.append(_attempt(each, scene, ends, admitted, budget, limit, seed))
         if attempts[-1].status == "interrupted":
             break

@@ -1,0 +1,1 @@
+"""Variables, their values, and what must hold between them."""
