@@ -1,6 +1,7 @@
 """Boxes drawn on pictures, and sheets of small pictures for a report."""
 
 from collections.abc import Sequence
+from statistics import median
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -54,7 +55,7 @@ def gallery(name: str, tiles: Sequence[Tile], columns: int) -> Chart:
     from matplotlib.patches import Rectangle
 
     rows = -(-len(tiles) // columns)
-    tallness = min(1.5, max(tile.pixels.shape[0] / tile.pixels.shape[1] for tile in tiles))
+    tallness = min(1.5, median(tile.pixels.shape[0] / tile.pixels.shape[1] for tile in tiles))
     heading = 0.16 * max(len(tile.caption.splitlines()) for tile in tiles)
     width = _PAGE_INCHES / columns
     height = width * tallness + heading

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageFile, ImageOps, UnidentifiedImageError
 
 from gumption.core.errors import InputError, import_extra
 from gumption.core.settings import is_finite
@@ -33,8 +33,11 @@ def opencv() -> Any:
 
 def files_in(folder: Path) -> list[Path]:
     """In it and below it, without hidden files such as the `._` twins that macOS leaves."""
-    found = []
-    for path in sorted(folder.iterdir()):
+    try:
+        found, inside = [], sorted(folder.iterdir())
+    except OSError as error:
+        raise InputError(f"Could not read {folder}: {error.strerror}.") from None
+    for path in inside:
         if not path.name.startswith("."):
             is_inner = path.is_dir() and not folder.resolve().is_relative_to(path.resolve())
             found += files_in(path) if is_inner else [path]
@@ -62,7 +65,7 @@ def check_size(size: Size, name: object, max_megapixels: float) -> None:
 def read_size(file: Path, max_megapixels: float = MAX_MEGAPIXELS) -> Size:
     """Of the upright picture, from its header."""
     with _opened(file, max_megapixels) as image:
-        is_sideways = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+        is_sideways = _orientation(image) in (5, 6, 7, 8)
         # Pillow turns a TIFF as it opens it.
         return image.size[::-1] if is_sideways and image.format != "TIFF" else image.size
 
@@ -70,15 +73,18 @@ def read_size(file: Path, max_megapixels: float = MAX_MEGAPIXELS) -> Size:
 def read_picture(file: Path, max_megapixels: float = MAX_MEGAPIXELS) -> Pixels:
     """As a viewer shows it: turned by its EXIF tag, and on white where it is transparent."""
     with _opened(file, max_megapixels) as image:
-        ImageOps.exif_transpose(image, in_place=True)
-        return _as_seen(image)
+        if "RGB;16" in str(image.tile):  # Pillow would keep only the top byte of each colour.
+            flags = opencv().IMREAD_COLOR | opencv().IMREAD_ANYDEPTH
+            if (deep := opencv().imdecode(np.fromfile(file, np.uint8), flags)) is not None:
+                return eight_bit(deep)
+        return _as_seen(_upright(image))
 
 
 def read_opacity(file: Path, max_megapixels: float = MAX_MEGAPIXELS) -> Pixels | None:
     with _opened(file, max_megapixels) as image:
         if not image.has_transparency_data:
             return None
-        return np.asarray(ImageOps.exif_transpose(image).convert("RGBA"))[..., 3]
+        return np.asarray(_upright(image).convert("RGBA"))[..., 3]
 
 
 def eight_bit(pixels: NDArray[Any]) -> Pixels:
@@ -99,7 +105,7 @@ def eight_bit(pixels: NDArray[Any]) -> Pixels:
 def as_pixels(picture: object) -> Pixels:
     """Grey or BGR, from a Pillow image or from an array that is grey, BGR or BGRA."""
     if isinstance(picture, Image.Image):
-        return _as_seen(ImageOps.exif_transpose(picture))
+        return _as_seen(_upright(picture))
     pixels = np.asarray(picture)
     fits = pixels.ndim == 2 or (pixels.ndim == 3 and pixels.shape[2] in (1, 3, 4))
     if pixels.dtype.kind not in "biuf" or not fits:
@@ -124,6 +130,15 @@ def shrunk(pixels: Pixels, factor: float) -> Pixels:
     return np.asarray(opencv().resize(pixels, size, interpolation=opencv().INTER_AREA))
 
 
+def _orientation(image: Image.Image) -> object:
+    """From the header alone. PNG's own method would decode the whole picture."""
+    return Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1)
+
+
+def _upright(image: Image.Image) -> Image.Image:
+    return image if _orientation(image) == 1 else ImageOps.exif_transpose(image)
+
+
 def _as_seen(image: Image.Image) -> Pixels:
     if image.mode.startswith(("I", "F")):
         return eight_bit(np.asarray(image))
@@ -137,7 +152,7 @@ def _as_seen(image: Image.Image) -> Pixels:
 
 
 @contextmanager
-def _opened(file: Path, max_megapixels: float) -> Iterator[Image.Image]:
+def _opened(file: Path, max_megapixels: float) -> Iterator[ImageFile.ImageFile]:
     try:
         with _OPENING:  # Pillow's own limit is global, and ours stands in for it.
             usual, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None

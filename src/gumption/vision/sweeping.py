@@ -97,7 +97,8 @@ class Sweep:
             if not (self.run and pixels.size):
                 return boxes, None
             _, encoded = pictures.opencv().imencode(_suffix(still), annotated(pixels, boxes))
-            return boxes, (encoded.tobytes(), thumbnail(pixels, boxes, short(still.name, 36)))
+            tile = thumbnail(pixels, boxes, short(Path(still.name).name, 36))
+            return boxes, (encoded.tobytes(), tile)
 
         with closing(streamed(look, stills, outer)) as results:
             for number, (still, seen) in enumerate(zip(stills, results, strict=True), 1):

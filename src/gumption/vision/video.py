@@ -6,9 +6,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from gumption.core.errors import InputError
 from gumption.core.files import replacing
-from gumption.vision.pictures import Pixels, check_size, opencv, size_of
+from gumption.vision.pictures import Pixels, check_size, opencv, shrunk, size_of
 
 _SUFFIXES = "mp4 m4v mov avi mkv webm mpg mpeg wmv flv ogv 3gp mts"
 SUFFIXES = frozenset(f".{suffix}" for suffix in _SUFFIXES.split())
@@ -89,9 +91,9 @@ def screen(title: str, rate: float) -> Iterator[Callable[[Pixels], bool]]:
     clock = pygame.time.Clock()
 
     def show(frame: Pixels) -> bool:
-        size, flags = size_of(frame), pygame.SCALED | pygame.RESIZABLE
-        window = pygame.display.get_surface() or pygame.display.set_mode(size, flags)
-        window.blit(pygame.image.frombuffer(frame.data, size, "BGR"))
+        frame = shrunk(frame, min(np.divide(desktop, size_of(frame))))
+        window = pygame.display.get_surface() or pygame.display.set_mode(size_of(frame))
+        window.blit(pygame.image.frombuffer(frame.data, size_of(frame), "BGR"))
         pygame.display.flip()
         clock.tick(rate)
         return not any(map(is_farewell, pygame.event.get()))
@@ -103,6 +105,7 @@ def screen(title: str, rate: float) -> Iterator[Callable[[Pixels], bool]]:
         pygame.display.init()
         if pygame.display.get_driver() == "offscreen":
             raise pygame.error("there is no screen")
+        desktop = pygame.display.get_desktop_sizes()[0]
         pygame.display.set_caption(f"Gumption: {title}")
         yield show
     except pygame.error as error:

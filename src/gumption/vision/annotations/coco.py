@@ -34,7 +34,7 @@ def _marked(content: Any, file: Path, images: Path | None) -> list[Marked]:
             raise InputError(f"{where} is for image {picture:.40}, which the file does not list.")
         is_doubtful = any(note.get(key) in (1, "1") for key in ("iscrowd", "ignore"))
         box = checked_box(note["bbox"], where)
-        marks[picture].append(Mark(box, classes.get(kind, kind), is_doubtful))
+        marks[picture].append(Mark(box, classes.get(kind, kind), is_doubtful, kind))
     names = [_either(picture, "file_name", "filename") for picture in pictures]
     return list(zip(locate(names, file, images), marks.values(), strict=True))
 

@@ -22,6 +22,8 @@ class Mark(NamedTuple):
     label: str = ""
     is_doubtful: bool = False
     """A crowd, or an object that was too hard to label."""
+    number: str = ""
+    """Of its class, where the file has one."""
 
 
 Marked = tuple[Path, list[Mark]]
@@ -60,13 +62,13 @@ def checked_box(numbers: Iterable[object], where: str) -> list[float]:
 def of_one_class(
     marked: Iterable[Marked], label: str | None, source: Path
 ) -> dict[Path, tuple[Boxes, Boxes]]:
-    """Each picture's boxes, and its ignored regions. `label` may list classes, with commas."""
+    """Each picture's boxes, and its ignored regions. `label` is names or numbers of classes."""
     by_file: dict[Path, list[Mark]] = {}
     for file, marks in marked:
         by_file.setdefault(file, []).extend(mark for mark in marks if min(mark.box[2:]) > 0)
-    names = {mark.label for marks in by_file.values() for mark in marks}
-    vague = set(filter(_DONT_CARE.fullmatch, names))
-    wanted = _wanted(names - vague, label, source)
+    numbers = {mark.label: mark.number for marks in by_file.values() for mark in marks}
+    vague = set(filter(_DONT_CARE.fullmatch, numbers))
+    wanted = _wanted({name: numbers[name] for name in numbers.keys() - vague}, label, source)
 
     def sorted_out(marks: list[Mark]) -> tuple[Boxes, Boxes]:
         boxes = [mark.box for mark in marks if mark.label in wanted and not mark.is_doubtful]
@@ -80,16 +82,19 @@ def of_one_class(
     return {file: sorted_out(marks) for file, marks in by_file.items()}
 
 
-def _wanted(names: set[str], label: str | None, source: Path) -> set[str]:
-    folded = {name: name.strip().casefold() for name in names}
-    if label is None or names <= {""}:
+def _wanted(numbers: dict[str, str], label: str | None, source: Path) -> set[str]:
+    folded = {name: name.strip().casefold() for name in numbers}
+    if label is None or numbers.keys() <= {""}:
         if len(set(folded.values())) > 1:
             raise InputError(
-                f"{source} has several classes: {', '.join(sorted(names)):.300}. "
+                f"{source} has several classes: {', '.join(sorted(numbers)):.300}. "
                 "Choose one with --label."
             )
-        return names
-    asked = [part.strip().casefold() for part in label.split(",")]
-    if unknown := [part for part in asked if part not in folded.values()]:
-        raise unknown_name("class", unknown[0], names)
-    return {name for name in names if folded[name] in asked}
+        return set(numbers)
+    wanted = set()
+    for part in (part.strip() for part in str(label).split(",")):
+        named = {name for name in numbers if folded[name] == part.casefold()}
+        if not (named := named or {name for name in numbers if part and numbers[name] == part}):
+            raise unknown_name("class", part, numbers)
+        wanted |= named
+    return wanted

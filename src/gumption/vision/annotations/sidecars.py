@@ -54,7 +54,7 @@ def read_yolo(file: Path, size: Size, names: Mapping[str, str]) -> list[Mark]:
         if words != [""]:
             kind, shares = _yolo_row(words, f"{file}, line {number}")
             box = [share * side for share, side in zip(shares, size * 2, strict=True)]
-            marks.append(Mark(box, names.get(kind, kind)))
+            marks.append(Mark(box, names.get(kind, kind), number=kind))
     return marks
 
 

@@ -36,6 +36,8 @@ class Windows:
 
     def grouped(self, *neighbors: int) -> list[Groups]:
         """For each number of neighbours. With 0, every window is a box."""
+        if not len(self.passed.boxes):
+            return [self.passed] * len(neighbors)
         clusters = cluster(self.passed) if any(neighbors) else self.passed
         kept = (strongest(clusters, least) if least else self.passed for least in neighbors)
         return [each._replace(boxes=clipped(each.boxes, self.size)) for each in kept]
@@ -75,10 +77,9 @@ class Detector:
         """One level's hits, and its count at each stage. No level is wider than `widest`."""
         program = self._program(-(-widest // _WIDTH_STEP) * _WIDTH_STEP, level.step)
         reached = np.zeros(len(program.gates) + 1, np.intp)
-        # Read-only pixels would be another type to Numba, and compile again.
-        return scan(
-            np.require(shrunk, requirements=("C", "W")), level.rows, *program, reached
-        ), reached
+        # Read-only or strided pixels would be another type to Numba, and compile again.
+        pixels = shrunk if shrunk.flags.carray else shrunk.copy()
+        return scan(pixels, level.rows, *program, reached), reached
 
 
 def load_detector(model: str | Path | None) -> Detector:

@@ -25,8 +25,9 @@ class Groups(NamedTuple):
 def cluster(windows: Groups) -> Groups:
     """The mean of each set of windows that are joined by near neighbours."""
     boxes = windows.boxes
-    leaders, order = np.arange(len(boxes)), boxes[:, 0].argsort()
-    _link(boxes[order], order, leaders)
+    leaders, keys = np.arange(len(boxes)), _key(boxes[:, 0], boxes[:, 1])
+    order = keys.argsort()
+    _link(boxes[order], keys[order], order, leaders)
     _, labels, counts = np.unique(leaders, return_inverse=True, return_counts=True)
     sums = np.stack([np.bincount(labels, side) for side in boxes.T], axis=1)
     means = np.rint(sums.astype(np.float32) * (1 / counts.astype(np.float32))[:, None])
@@ -44,19 +45,22 @@ def strongest(clusters: Groups, neighbors: int) -> Groups:
 
 
 @kernel
-def _link(windows: Array, numbers: Array, leaders: Array) -> None:
-    """Give each window the first of those joined to it. They come sorted by their left edges."""
+def _link(windows: Array, keys: Array, numbers: Array, leaders: Array) -> None:
+    """Give each window the first of those joined to it. They come sorted by their `keys`."""
     for one in range(len(windows)):
         x, y, width, height = _sides(windows, one)
-        for other in range(one + 1, len(windows)):
+        reach, other = int(_TOLERANCE * (width + height) / 2), one + 1
+        while other < len(windows) and windows[other, 0] <= x + reach:
             left, top, across, down = _sides(windows, other)
-            if left - x > _TOLERANCE * (width + height) / 2:
-                break
+            if abs(top - y) > reach:
+                other = np.searchsorted(keys, _key(left + (top > y), y - reach))
+                continue
             right, bottom = left + across - x - width, top + down - y - height
             apart = max(left - x, abs(top - y), abs(right), abs(bottom))
             if apart <= _TOLERANCE * (min(width, across) + min(height, down)) / 2:
                 first, second = _leader(leaders, numbers[one]), _leader(leaders, numbers[other])
                 leaders[max(first, second)] = min(first, second)
+            other += 1
     for window in range(len(leaders)):
         leaders[window] = _leader(leaders, window)
 
@@ -75,6 +79,12 @@ def _mark_inner(boxes: Array, counts: Array, is_inner: Array) -> None:
                 and max(y - top, top + down - y - height) <= slack_y
                 and (counts[outer] > max(3, counts[inner]) or counts[inner] < 3)
             )
+
+
+@helper
+def _key(left: Any, top: Any) -> Any:
+    """Orders windows column by column."""
+    return left * np.int64(1 << 32) + top
 
 
 @helper

@@ -27,35 +27,24 @@ class Layout(NamedTuple):
 
 @helper
 def place(layout: Layout, plane: Any, x: Any, y: Any) -> Any:
-    odd = x & (layout.step - 1)
-    return plane * layout.plane + y * layout.row + odd * (layout.row // 2) + x // layout.step
+    parted = layout.step - 1
+    return plane * layout.plane + y * layout.row + (x & parted) * (layout.row >> 1) + (x >> parted)
 
 
 @helper
 def integrate(pixels: Array, table: Array, layout: Layout) -> None:
     """Entry (x, y) gets the sum, and the sum of squares, of all that is above and left of it."""
-    width = pixels.shape[1]
-    for plane in (SUMS, SQUARES):
-        for x in range(layout.row):
-            table[plane * layout.plane + x] = 0
-    # Unsigned, so that Numba does not allow for negative indices.
-    row, squares, one = uintp(layout.row), uintp(layout.plane), uintp(1)
-    pair = uintp(2 // layout.step)
-    for y in range(pixels.shape[0]):
-        line = pixels[y]
-        even, odd = uintp(place(layout, SUMS, 0, y)), uintp(place(layout, SUMS, 1, y))
-        table[even + row] = table[even + row + squares] = total = square_total = 0
-        for x in range(0, width, 2):
-            even += pair
-            for at, value in (
-                (odd, line[uintp(x)]),
-                (even, line[min(uintp(x) + one, uintp(width - 1))]),
-            ):
-                total += value
-                square_total += np.int64(value) * value
-                table[at + row] = table[at] + total
-                table[at + row + squares] = table[at + squares] + square_total
-            odd += pair
+    for x in range(layout.row):
+        table[place(layout, SUMS, 0, 0) + x] = table[place(layout, SQUARES, 0, 0) + x] = 0
+    for y in range(len(pixels)):
+        above, squares_above = table[y * layout.row :], table[place(layout, SQUARES, 0, y) :]
+        line, sums, squares = pixels[y], above[layout.row :], squares_above[layout.row :]
+        sums[0] = squares[0] = total = square_total = 0
+        for x in range(len(line)):
+            total += line[x]
+            square_total += np.int64(line[x]) * line[x]
+            at = _column(layout, x + 1)
+            sums[at], squares[at] = above[at] + total, squares_above[at] + square_total
 
 
 @helper
@@ -69,16 +58,19 @@ def integrate_tilted(pixels: Array, table: Array, layout: Layout, diagonals: Arr
     for x in range(diagonals.shape[1]):
         diagonals[0, x] = diagonals[1, x] = 0
     for x in range(layout.row):
-        table[TILTED * layout.plane + x] = 0
+        table[place(layout, TILTED, 0, 0) + x] = 0
     for y in range(1, height + 1):
-        line, rising, falling = pixels[y - 1], diagonals[0, y:], diagonals[1, height - y :]
-        even, odd = place(layout, TILTED, 0, y), place(layout, TILTED, 1, y)
-        table[even] = rising[0] - falling[0]
-        total = 0
-        for x in range(1, width + 1):
-            column = uintp(x)
-            falling[column] += total
-            total += line[uintp(x - 1)]
-            rising[column] += total
-            at = (odd if x & 1 else even) + (x >> 1 << (2 - layout.step))
-            table[uintp(at)] = rising[column] - falling[column]
+        line, row = pixels[y - 1], table[place(layout, TILTED, 0, y) :]
+        rising, falling = diagonals[0, y:], diagonals[1, height - y :]
+        row[0], total = rising[0] - falling[0], 0
+        for x in range(width):
+            falling[x + 1] += total
+            total += line[x]
+            rising[x + 1] += total
+            row[_column(layout, x + 1)] = rising[x + 1] - falling[x + 1]
+
+
+@helper
+def _column(layout: Layout, x: int) -> Any:
+    """Unsigned, so that Numba does not allow for a negative index."""
+    return uintp(place(layout, 0, x, 0))

@@ -61,7 +61,7 @@ class Level(NamedTuple):
         return np.asarray(opencv().resize(picture, self.size, interpolation=exact))
 
 
-@lru_cache(64)
+@lru_cache(1024)
 def levels(size: Size, window: Size, search: Search) -> tuple[Level, ...]:
     found: list[Level] = []
     for scale in _scales(size, window, search):

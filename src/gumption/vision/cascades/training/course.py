@@ -85,7 +85,7 @@ class Course:
         """Or raise `StopError`. With no number of `stages`, the goal is few false windows."""
         if len(self.state.records) >= (stages or MOST_STAGES):
             if stages:
-                raise StopError("finished", f"it has the {stages} stages that were asked for")
+                raise StopError("finished", f"--stages is {stages}")
             raise StopError("limit", f"it has {MOST_STAGES} stages. --stages allows more")
         began, detector = time.perf_counter(), Detector(self.state.cascade)
         rng = np.random.default_rng([self.seed, len(self.state.records)])

@@ -18,27 +18,26 @@ _DETAIL = 3
 _LEAST_STAGED = 1.5
 
 # The scan meets an object up to a pixel off centre, and up to half a level off its size.
-_SHIFT = 0.9
-_ZOOM = 0.06
+_SHIFT = 1.1
+_ZOOM = 0.07
 _STRETCH = 0.05
-_GAMMA = 0.35
+_GAMMA = 0.6
 _SHADING = 0.25
-_NOISE = 0.12
-_BLURRED_SHARE = 0.15
+_NOISE = 0.3
+_BLURRED_SHARE = 0.3
 
 
 class Example(NamedTuple):
     pixels: Pixels
     """The object and its surroundings. A cut-out has its opacity as a second channel."""
     box: Boxes
-    """Its one row has the window's proportions."""
+    """One row, as it was labelled."""
 
 
 def cut_out(picture: Pixels, box: Boxes, window: Size) -> Example:
-    box = reshaped(box, window)
     left, top, width, height = clipped(widened(box, _MARGIN), size_of(picture))[0]
     around = picture[top : top + height, left : left + width]
-    pixels = shrunk(around, _DETAIL * window[0] / box[0, 2]).copy()
+    pixels = shrunk(around, _DETAIL / _scale(box, window)).copy()
     factors = np.divide(size_of(pixels), (width, height))
     return Example(pixels, (box - (left, top, 0, 0)) * np.tile(factors, 2))
 
@@ -51,16 +50,16 @@ def is_usable(boxes: Boxes, picture: Size, window: Size) -> NDArray[np.bool_]:
     return np.asarray((fitted[:, 2] >= 0.7 * window[0]) & (is_inside | is_whole_picture))
 
 
-def plain(examples: Sequence[Example], window: Size) -> Pixels:
+def plain(examples: Sequence[Example], window: Size, margin: float) -> Pixels:
     """Each as the window would see it at its best."""
-    warps = np.tile(np.eye(2, 3), (len(examples), 1, 1))
+    warps = np.tile(np.eye(2, 3) * (1 + margin), (len(examples), 1, 1))
     return _warped(examples, warps, window)[..., 0]
 
 
 def staged(example: Example, window: Size) -> Example:
     """With room to scan all round it, and large enough that several levels can find it."""
     cv2, pixels = opencv(), np.ascontiguousarray(np.atleast_3d(example.pixels)[..., 0])
-    zoom = max(1.0, _LEAST_STAGED * window[0] / example.box[0, 2])
+    zoom = max(1.0, _LEAST_STAGED / _scale(example.box, window))
     room = round(_MARGIN * zoom * example.box[0, 2:].max())
     pixels = cv2.resize(pixels, None, fx=zoom, fy=zoom)
     pixels = cv2.copyMakeBorder(pixels, *[room] * 4, cv2.BORDER_REPLICATE)
@@ -79,6 +78,10 @@ def altered(
     return np.asarray(np.rint(255 * _relit(shade, rng).clip(0, 1)), np.uint8)
 
 
+def _scale(box: Boxes, window: Size) -> float:
+    return math.sqrt(areas(box)[0] / math.prod(window))
+
+
 def _warps(count: int, settings: Settings, rng: np.random.Generator) -> NDArray[np.float64]:
     """From the window's pixels to the unaltered example's, about their centres."""
 
@@ -89,13 +92,14 @@ def _warps(count: int, settings: Settings, rng: np.random.Generator) -> NDArray[
     angle += rng.integers(4, size=count) * (np.pi / 2 * settings.quarter_turns)
     turns = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
     scales = np.exp(spread(_ZOOM) + spread(_STRETCH) * (1, -1))
+    scales *= 1 + settings.margin
     scales[:, 0] *= rng.choice([1, -1 if settings.mirror else 1], count)
     return np.dstack([turns.transpose(2, 0, 1) * scales[:, None], spread(_SHIFT, 2)])
 
 
 def _warped(examples: Sequence[Example], warps: NDArray[Any], window: Size) -> Pixels:
     """With opacity. As in the scan's pyramid, nothing is smoothed before it is sampled."""
-    boxes = np.concatenate([example.box for example in examples])
+    boxes = reshaped(np.concatenate([example.box for example in examples]), window)
     warps = warps * (boxes[:, 2:] / window)[..., None]
     centres = boxes[:, :2] + (boxes[:, 2:] - 1) / 2
     warps[..., 2] += centres - warps[..., :2] @ (np.subtract(window, 1) / 2)

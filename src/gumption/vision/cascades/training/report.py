@@ -14,9 +14,9 @@ from gumption.vision.cascades.evaluation import trade_off_sections
 from gumption.vision.cascades.training.course import StageRecord
 from gumption.vision.cascades.training.examples import altered, plain
 from gumption.vision.cascades.training.plan import Plan
-from gumption.vision.cascades.training.result import NEIGHBORS, Trained, held_out_scenes
+from gumption.vision.cascades.training.result import NEIGHBORS, Named, Trained, held_out_scenes
 from gumption.vision.cascades.training.settings import Settings
-from gumption.vision.cascades.trials import Loader, Trial
+from gumption.vision.cascades.trials import Trial
 from gumption.vision.drawing import Tile, gallery
 from gumption.vision.mistakes import mistake_sections
 from gumption.vision.pictures import Pixels, opencv
@@ -36,12 +36,12 @@ def write_training_report(run: RunFolder, result: Trained, plan: Plan) -> None:
     records, window = result.state.records, result.state.cascade.window
     header = ["stage", *(each.name for each in fields(StageRecord))]
     run.write_table("stages", header, [(n, *astuple(each)) for n, each in enumerate(records, 1)])
-    objects, backgrounds = held_out_scenes(result.material)
+    objects, backgrounds = held_out_scenes(result.material, result.state)
     sections = [
         Section(
             "The first features",
             "On the mean object. Each weighs the pixels under orange against those under blue.",
-            _first_features(result),
+            _first_features(result, plan.settings.margin),
             wide=True,
         ),
         _rejections(result),
@@ -73,9 +73,11 @@ def write_training_report(run: RunFolder, result: Trained, plan: Plan) -> None:
     write_report(run, Report(title, result.verdict, headline, sections, "\n".join(plan.commands)))
 
 
-def _first_features(result: Trained) -> Chart:
+def _first_features(result: Trained, margin: float) -> Chart:
     cv2, cascade, examples = opencv(), result.state.cascade, result.material.examples
-    mean = plain(examples[:: len(examples) // _MOST_AVERAGED + 1], cascade.window).mean(axis=0)
+    mean = plain(examples[:: len(examples) // _MOST_AVERAGED + 1], cascade.window, margin).mean(
+        axis=0
+    )
     mean = cv2.normalize(mean, None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
     mean = cv2.resize(mean, None, fx=_ZOOM, fy=_ZOOM, interpolation=cv2.INTER_CUBIC)
     tiles = [Tile(mean, "The mean object")]
@@ -136,7 +138,7 @@ def _patches(result: Trained, settings: Settings) -> Chart:
     return gallery("patches", [Tile(np.vstack([strip(above), strip(below)]))], 1)
 
 
-def _mistakes(trial: Trial, scenes: Sequence[tuple[str, Loader]], kind: str) -> list[Section]:
+def _mistakes(trial: Trial, scenes: Named, kind: str) -> list[Section]:
     tried = [scenes[number] for number in trial.tried]
     names = [name for name, _ in tried]
     return mistake_sections(trial.tallies[NEIGHBORS], names, lambda n: tried[n][1]().pixels, [kind])

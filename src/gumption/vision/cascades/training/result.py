@@ -1,5 +1,6 @@
 """A trained cascade, with its scores on the pictures that were held out."""
 
+import math
 import shlex
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -12,19 +13,21 @@ from gumption.core.statistics import Score
 from gumption.vision.boxes import as_boxes
 from gumption.vision.cascades.detector import Detector
 from gumption.vision.cascades.evaluation import trade_off
-from gumption.vision.cascades.model import Cascade
 from gumption.vision.cascades.pyramid import Search
 from gumption.vision.cascades.training.course import State, Status
 from gumption.vision.cascades.training.examples import Example, staged
-from gumption.vision.cascades.training.material import Material
+from gumption.vision.cascades.training.material import TILED, Material
 from gumption.vision.cascades.trials import Loader, Scene, Trial
 from gumption.vision.cascades.xml_file import MODEL_FILE
 from gumption.vision.mistakes import percent, rate, scores_json
 from gumption.vision.sightings import counted, skipped_lines
 from gumption.vision.stopping import Progress
 
+Named = Sequence[tuple[str, Loader]]
+
 NEIGHBORS = Search().neighbors
 _MOST_EXAMPLES, _MOST_BACKGROUNDS = 1000, 300
+_ENOUGH_FALSE_WINDOWS = 100_000
 
 
 @dataclass(frozen=True, repr=False)
@@ -71,6 +74,8 @@ class Trained(Reported):
         if self.false_per_picture:
             false = rate(self.false_per_picture)
             sentences.append(f"False boxes in each 640×480 of held-out background: {false}.")
+        if any(name == TILED for name, _ in self.material.held_backgrounds):
+            sentences.append("The backgrounds were crops, so whole scenes may give far more.")
         if cascade.stages and not (self.recall and self.false_per_picture):
             sentences.append("Too little was held out for a full score: try `cascade evaluate`.")
         return " ".join(sentences)
@@ -117,33 +122,33 @@ class Trained(Reported):
         return f"Trained(status={self.status!r}, stages={len(self.state.records)})"
 
 
-def held_out_scenes(
-    material: Material,
-) -> tuple[list[tuple[str, Loader]], list[tuple[str, Loader]]]:
-    """Named objects and backgrounds, thinned evenly to as many as a score needs."""
+def held_out_scenes(material: Material, state: State) -> tuple[Named, Named]:
+    """Objects and backgrounds, thinned to as many as a score needs. Common faults need few."""
 
     def scene(example: Example) -> Scene:
         return Scene(*staged(example, material.window), as_boxes([]))
 
-    objects: list[tuple[str, Loader]] = [
-        (name, partial(scene, each)) for name, each in material.held_examples
-    ]
-    backgrounds = list(material.held_backgrounds)
-    return objects[:: len(objects) // _MOST_EXAMPLES + 1], backgrounds[
-        :: len(backgrounds) // _MOST_BACKGROUNDS + 1
-    ]
+    def thinned(scenes: Named, most: float) -> Named:
+        return scenes[:: math.ceil(len(scenes) / most) or 1]
+
+    if not state.records:
+        return [], []
+    objects = [(name, partial(scene, each)) for name, each in material.held_examples]
+    enough = max(3, _ENOUGH_FALSE_WINDOWS / max(state.records[-1].false_windows, 1))
+    backgrounds = thinned(material.held_backgrounds, min(enough, _MOST_BACKGROUNDS))
+    return thinned(objects, _MOST_EXAMPLES), backgrounds
 
 
 def held_out_trials(
-    cascade: Cascade, material: Material, threads: int, progress: Progress
+    material: Material, state: State, threads: int, progress: Progress
 ) -> tuple[Trial, Trial]:
-    def trial(scenes: Sequence[tuple[str, Loader]]) -> Trial:
-        loaders = [load for _, load in scenes] if cascade.stages else []
-        return Trial.run(Detector(cascade), loaders, Search(), 0.5, threads, is_over)
+    def trial(scenes: Named) -> Trial:
+        loaders = [load for _, load in scenes]
+        return Trial.run(Detector(state.cascade), loaders, Search(), 0.5, threads, is_over)
 
     def is_over(line: str) -> bool:
         progress(line)
         return False
 
-    objects, backgrounds = held_out_scenes(material)
+    objects, backgrounds = held_out_scenes(material, state)
     return trial(objects), trial(backgrounds)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,15 +14,11 @@ from gumption.core.run_folder import RunFolder
 from gumption.core.settings import check_at_least
 from gumption.vision.cascades.training import checkpoint
 from gumption.vision.cascades.training.course import Course, StopError
-from gumption.vision.cascades.training.material import (
-    Gatherer,
-    Material,
-    can_hold_out,
-    fitting_window,
-)
+from gumption.vision.cascades.training.material import can_hold_out, fitting_window, gather
 from gumption.vision.cascades.training.plan import COMMAND, Plan, checked_window
 from gumption.vision.cascades.training.report import write_training_report
 from gumption.vision.cascades.training.result import Trained, held_out_trials
+from gumption.vision.cascades.training.sources import Picture, Sources
 from gumption.vision.pictures import MAX_MEGAPIXELS
 from gumption.vision.stopping import Progress, Watch, watching
 from gumption.vision.threads import thread_count
@@ -65,50 +62,36 @@ def train(
         stages=stages,
         window=None if size is None else checked_window(size),
     )
+    threads, sources = thread_count(workers), Sources(plan.label, max_megapixels)
+    seed = earlier.record.seed if earlier else seed or 0
     with watching(seconds, progress) as watch, threadpool_limits(1, "blas"):
-        gatherer = Gatherer(max_megapixels, thread_count(workers), progress)
-        plan, material = _gathered(plan, positives, negatives, gatherer)
-        seed = earlier.record.seed if earlier else seed or 0
-        plan = plan.with_command(seed, earlier.path if earlier else None)
-        run = earlier or RunFolder.create(
-            out, COMMAND, name_of(positives, "pictures"), seed, asdict(plan)
-        )
+        plan, listed = _listed(plan, positives, negatives, sources)
+        window = plan.window or fitting_window(listed[0], is_square=plan.settings.quarter_turns)
+        material = gather(sources, *listed, window, plan.holds_out, threads, progress)
+        plan = replace(plan, window=window).with_command(seed, earlier.path if earlier else None)
+        name = name_of(positives, "pictures")
+        run = earlier or RunFolder.create(out, COMMAND, name, seed, asdict(plan))
         with run.locked():
-            state = checkpoint.restore(run.path, material.window)
+            state = checkpoint.restore(run.path, window)
             run = run.with_settings(asdict(plan)).finish(None)
-            course = Course(
-                material.examples,
-                material.backgrounds,
-                plan.settings,
-                seed,
-                gatherer.threads,
-                lambda line: _tick(watch, line),
-                state,
-            )
+            data = material.examples, material.backgrounds
+            course = Course(*data, plan.settings, seed, threads, partial(_tick, watch), state)
             ending = _follow(course, plan.stages, run.path)
-            trials = held_out_trials(course.state.cascade, material, gatherer.threads, progress)
-            skipped = [*gatherer.skipped, *sorted(course.skipped), *trials[1].skipped]
-            result = Trained(
-                ending.status,
-                ending.reason,
-                course.state,
-                material,
-                *trials,
-                list(dict.fromkeys(skipped)),
-                watch.clock.wall,
-                run.path,
-            )
+            trials = held_out_trials(material, course.state, threads, progress)
+            faults = [*sources.skipped, *sorted(course.skipped), *trials[1].skipped]
+            outcome = ending.status, ending.reason, course.state, material, *trials
+            result = Trained(*outcome, list(dict.fromkeys(faults)), watch.clock.wall, run.path)
             run = run.finish(result.to_json())
-            if not course.state.records and watch.status == "finished":
+            if not result.model and watch.status == "finished":
                 raise InputError(f"Not one stage could be trained: {ending.reason}.")
-            if report and course.state.records:
+            if report and result.model:
                 write_training_report(run, result, plan)
     return result
 
 
-def _gathered(
-    plan: Plan, positives: Any, negatives: Any, gatherer: Gatherer
-) -> tuple[Plan, Material]:
+def _listed(
+    plan: Plan, positives: Any, negatives: Any, sources: Sources
+) -> tuple[Plan, tuple[list[Picture], list[Picture]]]:
     positives = plan.positives if positives is None else positives
     negatives = plan.negatives if negatives is None else negatives
     if positives is None or negatives is None:
@@ -116,16 +99,12 @@ def _gathered(
             "Give --positives, pictures of the object, and --negatives, pictures without it. "
             "Where every object in the positives has a box, they can serve as both."
         )
-    objects = gatherer.positives(positives, plan.label, plan.images)
+    objects = sources.positives(positives, plan.images)
     images = plan.images if plan.negatives == plan.positives else None
-    listed = {
-        "positives": objects,
-        "negatives": gatherer.negatives(negatives, plan.label, images, objects),
-    }
-    holds_out = tuple(kind for kind in plan.holds_out if can_hold_out(kind, listed[kind]))
-    window = plan.window or fitting_window(objects)
-    material = gatherer.material(objects, listed["negatives"], window, holds_out)
-    return replace(plan, window=window, holds_out=holds_out), material
+    backgrounds = sources.negatives(negatives, images, objects)
+    kinds = {"positives": objects, "negatives": backgrounds}
+    holds_out = tuple(kind for kind in plan.holds_out if can_hold_out(kind, kinds[kind]))
+    return replace(plan, holds_out=holds_out), (objects, backgrounds)
 
 
 def _follow(course: Course, stages: int | None, folder: Path) -> StopError:
