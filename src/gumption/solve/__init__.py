@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from gumption.solve.games.trees import CHANCE, Game
     from gumption.solve.graphs.cycling import cycles, each_cycle
     from gumption.solve.graphs.routing import route
+    from gumption.solve.logic.dimacs import sat
+    from gumption.solve.logic.knowledge import KnowledgeBase
+    from gumption.solve.logic.proving import prove
     from gumption.solve.maps.reading import read_map
     from gumption.solve.maps.scenarios import scenarios
     from gumption.solve.maps.solving import grid
@@ -33,6 +36,7 @@ __all__ = [
     "ConnectFour",
     "Constraints",
     "Game",
+    "KnowledgeBase",
     "Pig",
     "Scene",
     "TicTacToe",
@@ -45,10 +49,12 @@ __all__ = [
     "grid",
     "path",
     "play",
+    "prove",
     "queens",
     "read_map",
     "roadmap",
     "route",
+    "sat",
     "scenarios",
     "search",
     "sudoku",
@@ -62,6 +68,7 @@ __getattr__ = lazy_attributes(
     ConnectFour="games.connect_four",
     Constraints="constraints.problems",
     Game="games.trees",
+    KnowledgeBase="logic.knowledge",
     Pig="games.classics",
     Scene="motion.scene",
     TicTacToe="games.classics",
@@ -74,10 +81,12 @@ __getattr__ = lazy_attributes(
     grid="maps.solving",
     path="motion.solving",
     play="games.playing",
+    prove="logic.proving",
     queens="constraints.queens",
     read_map="maps.reading",
     roadmap="motion.roadmaps",
     route="graphs.routing",
+    sat="logic.dimacs",
     scenarios="maps.scenarios",
     search="searching.own",
     sudoku="constraints.sudoku",

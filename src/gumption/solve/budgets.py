@@ -1,12 +1,13 @@
 """How long a solver may go on, and why it stopped."""
 
 import math
-from collections.abc import Callable
-from typing import Self
+from collections.abc import Callable, Generator
+from typing import Self, TypeVar, cast
 
 from gumption.core.clock import Stopwatch
 from gumption.core.settings import check_seconds
 
+Result = TypeVar("Result")
 Progress = Callable[[str], object]
 
 
@@ -35,6 +36,16 @@ class Budget:
         if self.clock.counted - since >= self._seconds:
             raise LimitError("--seconds")
         self.progress(doing)
+
+    def finish(self, steps: Generator[None, None, Result], doing: Callable[[], str]) -> Result:
+        """Run a generator to its end, and look at the clock whenever it pauses."""
+        began = self.clock.counted
+        try:
+            while True:
+                next(steps)
+                self.check(doing(), began)
+        except StopIteration as ending:
+            return cast(Result, ending.value)
 
     def __enter__(self) -> Self:
         return self

@@ -8,8 +8,10 @@ from gumption.cli.solve import (
     cycles,
     grid,
     path,
+    prove,
     queens,
     route,
+    sat,
     sudoku,
     tiles,
     tour,
@@ -29,6 +31,8 @@ for command in (
     sudoku.sudoku,
     queens.queens,
     colouring.colouring,
+    prove.prove,
+    sat.sat,
 ):
     app.command()(command)
 app.command("coloring", hidden=True)(colouring.colouring)

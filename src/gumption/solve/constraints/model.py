@@ -61,7 +61,7 @@ def row(rows: Rows, number: Any) -> Array:
     return rows.items[rows.starts[number] : rows.starts[number + 1]]
 
 
-def build(domains: Sequence[Sequence[Hashable]], constraints: Sequence[Constraint]) -> Model:
+def build(domains: Sequence[Sequence[Any]], constraints: Sequence[Constraint]) -> Model:
     sizes = np.array(list(map(len, domains)), np.int64)
     firsts, owners = np.append(0, sizes.cumsum()), np.repeat(np.arange(len(sizes)), sizes)
     kinds = np.array([each.kind for each in constraints], np.int64)

@@ -173,7 +173,7 @@ class Constraints:
     def _answer(self, given: Given, algo: str, most: int | None, budget: Budget) -> Assignments:
         search = self.search(given, algo)
         with spending(budget):
-            search.run(search.solving(most or ALL, keeps=most is not None), budget)
+            search.run(most or ALL, budget, keeps=most is not None)
         rows = search.solutions(most) if most else []
         return Assignments(
             solutions=[dict(zip(self._numbers, values, strict=True)) for values in rows],

@@ -77,10 +77,8 @@ class Search:
         joined = (list(itertools.chain.from_iterable(mix)) for mix in mixes)
         return [[values[place] for place in places] for values in joined]
 
-    def run(self, steps: Iterator[None], budget: Budget) -> None:
-        began = budget.clock.counted
-        for _ in steps:
-            budget.check(f"{self.tally['guesses']:,} guesses so far", began)
+    def run(self, most: int, budget: Budget, *, keeps: bool = True) -> None:
+        budget.finish(self.solving(most, keeps=keeps), lambda: f"{self.effort[0]:,} guesses so far")
 
     def narrowing(self) -> Iterator[None]:
         """What follows before any guess."""
@@ -88,7 +86,7 @@ class Search:
         yield from (None for ending in self._advance(part, unused, 1) if ending == PAUSED)
         self._is_consistent = bool(self.tally["found"])
 
-    def solving(self, most: int, *, keeps: bool = True) -> Iterator[None]:
+    def solving(self, most: int, *, keeps: bool = True) -> Generator[None, None, None]:
         yield from self.narrowing()
         mark, parts, is_complete = int(self.tally["changes"]), self.compiled.parts, True
         # Before any part is counted at length, see that each has a solution.

@@ -161,7 +161,7 @@ def _attempt(puzzles: Sequence[Puzzle], algo: str, budget: Budget) -> tuple[list
             search = _model().search(_givens(puzzle), algo)
             budget.progress(f"{number:,} of {len(puzzles):,} puzzles")
             try:
-                search.run(search.solving(2), budget)
+                search.run(2, budget)
             finally:
                 solutions = list(map("".join, search.solutions(2)))
                 filled[number] = Filled(puzzle, solutions, *search.effort)

@@ -1,0 +1,1 @@
+"""Knowledge, and what follows from it."""
