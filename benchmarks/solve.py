@@ -13,6 +13,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 import solve_problems as problems
+import solve_reasoning
 from measuring import ratio, run_json, table, verdict
 from solve_problems import best_time
 
@@ -150,3 +151,4 @@ def blackjack(options: argparse.Namespace) -> Iterator[str]:
 
 
 PARTS = {part.__name__: part for part in (tiles, korf, scenarios, grids, cycles, own, blackjack)}
+PARTS |= solve_reasoning.PARTS

@@ -157,6 +157,14 @@ def test_it_blocks_even_when_it_is_lost():
     assert lost.best in (1, 5)
 
 
+def test_only_a_real_board_reaches_the_kernel():
+    for state in ("4453", 4453, -1, 2**70, ConnectFour.start + 1):
+        with pytest.raises(InputError, match="did not come from play"):
+            best_move(ConnectFour(), state)
+    with pytest.raises(InputError, match="Column 0"):
+        ConnectFour().play(ConnectFour.start, 0)
+
+
 def test_a_finished_game_has_a_score_and_no_move():
     found = connect4("4 1 4 1 4 1 4")
     assert has_won("4141414")

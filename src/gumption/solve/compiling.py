@@ -11,24 +11,25 @@ from gumption.core.kernels import INLINED, announcing_compilation
 from gumption.solve.budgets import Budget
 
 
+class _Pauser(event.Listener):
+    def __init__(self, budget: Budget) -> None:
+        self._clock, self._depth, self._pause = budget.clock, 0, ExitStack()
+
+    def on_start(self, _: event.Event) -> None:
+        if not self._depth:
+            self._pause.enter_context(self._clock.paused())
+        self._depth += 1
+
+    def on_end(self, _: event.Event) -> None:
+        self._depth -= 1
+        if not self._depth:
+            self._pause.close()
+
+
 @contextmanager
 def spending(budget: Budget) -> Iterator[None]:
     """The budget's own context, with its clock stopped while kernels compile or load."""
-
-    class Pauser(event.Listener):
-        depth, pause = 0, ExitStack()
-
-        def on_start(self, _: event.Event) -> None:
-            if not self.depth:
-                self.pause.enter_context(budget.clock.paused())
-            self.depth += 1
-
-        def on_end(self, _: event.Event) -> None:
-            self.depth -= 1
-            if not self.depth:
-                self.pause.close()
-
-    listening = event.install_listener("numba:compiler_lock", Pauser())
+    listening = event.install_listener("numba:compiler_lock", _Pauser(budget))
     with listening, announcing_compilation(budget.progress), budget:
         yield
 

@@ -63,7 +63,7 @@ def new_state(model: Model, *, cascades: bool) -> tuple[State, Any]:
         model.supports.starts.copy(),
         np.empty(variables + 1, np.int64),
     )
-    tally = np.zeros(1, (np.record, _TALLY))[0]
+    tally = np.zeros(1, _TALLY)[0]
     tally["singles"], tally["queued"] = len(singles) * cascades, len(revised)
     tally["failed"], tally["cascades"] = not counts.all(), cascades
     tally["counted_groups"] = len(counts) if cascades else variables

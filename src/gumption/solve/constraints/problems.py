@@ -161,13 +161,14 @@ class Constraints:
             values = np.fromiter(itertools.chain.from_iterable(self._domains), object)
             parts = independent_parts(len(self._domains), self._constraints)
             model = build(self._domains, self._constraints)
-            self._compiled = Compiled(model, self._constraints, values, parts)
-        firsts, literals = self._compiled.model.members.starts, []
-        for variable, value in zip(self._scope(given or ()), (given or {}).values(), strict=True):
-            first, domain = int(firsts[variable]), self._domains[variable]
-            # A value outside the domain leaves no solution: so rule out all that are in it.
-            own = range(first, first + len(domain))
-            literals += [own[domain.index(value)]] if value in domain else [~each for each in own]
+            self._compiled = Compiled(model, self._constraints, values, parts, {})
+        literals, scope = [], self._scope(given := given or {})
+        firsts = self._compiled.model.members.starts[scope].tolist()
+        for variable, first, value in zip(scope, firsts, given.values(), strict=True):
+            if value in (domain := self._domains[variable]):
+                literals.append(first + domain.index(value))
+            else:  # Then there is no solution, so rule out every value.
+                literals += [~each for each in range(first, first + len(domain))]
         return Search(self._compiled, rules._replace(interchangeable=interchangeable), literals)
 
     def _answer(self, given: Given, algo: str, most: int | None, budget: Budget) -> Assignments:
@@ -184,13 +185,15 @@ class Constraints:
         )
 
     def _scope(self, names: Iterable[Hashable]) -> list[int]:
-        names = list(names)
-        for name in names:
-            if not isinstance(name, Hashable) or name not in self._numbers:
-                raise unknown_name("variable", str(name), map(str, self._numbers))
-        if len(set(names)) < len(names):
+        try:
+            scope = [self._numbers[name] for name in names]
+        except TypeError:
+            raise InputError(f"Expected variables' names, not {names!r:.80}.") from None
+        except KeyError as error:
+            raise unknown_name("variable", str(error.args[0]), map(str, self._numbers)) from None
+        if len(set(scope)) < len(scope):
             raise InputError(f"Name each variable only once in {names!r:.80}.")
-        return [self._numbers[name] for name in names]
+        return scope
 
     def _whole(self, scope: Sequence[int], given: Iterable[int], noun: str) -> list[int]:
         numbers, domains = list(given), {id(self._domains[each]): each for each in scope}

@@ -19,7 +19,7 @@ from gumption.solve.constraints.backtracking import (
     backtrack,
     start_over,
 )
-from gumption.solve.constraints.inference import new_state
+from gumption.solve.constraints.inference import State, new_state
 from gumption.solve.constraints.model import Constraint, Model
 
 ALGORITHMS = {
@@ -41,6 +41,8 @@ class Compiled(NamedTuple):
     values: Array
     """Of each literal."""
     parts: Sequence[Array]
+    fresh: dict[bool, tuple[State, Any]]
+    """The state to start from, with cascades and without."""
 
 
 def algorithms_for(algo: str | None, *, compare: bool) -> list[str]:
@@ -52,7 +54,10 @@ class Search:
 
     def __init__(self, compiled: Compiled, rules: Rules, givens: Sequence[int] = ()) -> None:
         self.compiled, self.rules, self.is_complete = compiled, rules, False
-        self.state, self.tally = new_state(compiled.model, cascades=rules.cascades)
+        if rules.cascades not in compiled.fresh:
+            compiled.fresh[rules.cascades] = new_state(compiled.model, cascades=rules.cascades)
+        state, tally = compiled.fresh[rules.cascades]
+        self.state, self.tally = State(*[each.copy() for each in state]), tally.copy()
         self._order(givens)
         self._rows: list[list[Array]] = [[] for _ in compiled.parts]
         self._counts = [0] * len(compiled.parts)

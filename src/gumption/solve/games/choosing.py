@@ -1,6 +1,5 @@
 """`gumption.solve.best_move`: a move in any game, and what it took to find it."""
 
-import math
 from pathlib import Path
 
 from gumption.core.errors import InputError
@@ -9,10 +8,10 @@ from gumption.core.settings import check_at_least, check_seconds
 from gumption.solve.budgets import Budget, Progress, silent
 from gumption.solve.choices import chosen
 from gumption.solve.compiling import spending
-from gumption.solve.games.connect_four import ConnectFour
+from gumption.solve.games.connect_four import ConnectFour, is_state
 from gumption.solve.games.decisions import Attempt, Decision, Round
 from gumption.solve.games.memory import new_memory, suited_to
-from gumption.solve.games.negamax import ENDLESS, Rules, begin, search
+from gumption.solve.games.negamax import ENDLESS, Rules, look_ahead
 from gumption.solve.games.trees import Game, OwnTree, State, Tree, hashable
 from gumption.solve.outcomes import open_run
 
@@ -49,6 +48,8 @@ def best_move(
     names = chosen(algo, ALGORITHMS)
     tree: Tree = game.tree if type(game) is ConnectFour else OwnTree(game)
     state = hashable(game.start if state is None else state)
+    if isinstance(game, ConnectFour) and not is_state(state):
+        raise InputError(f"{state!r:.40} did not come from play(). connect4() takes the columns.")
     if game.outcome(state) is not None:
         raise InputError("The game is over, so there is no move to choose.")
     if not tree.side(state):
@@ -68,23 +69,28 @@ def best_move(
 
 def _attempt(game: Game, tree: Tree, state: State, algo: str, last: int, budget: Budget) -> Attempt:
     rules, (memory, tally) = ALGORITHMS[algo], new_memory(tree)
-    step, stretch = either(search, tree), _STRETCH if isinstance(tree, tuple) else _PYTHON_STRETCH
+    step, stretch = (
+        either(look_ahead, tree),
+        _STRETCH if isinstance(tree, tuple) else _PYTHON_STRETCH,
+    )
     moves = {hashable(game.play(state, move)): move for move in list(game.moves(state))[::-1]}
     rounds = [Round(None, next(reversed(moves.values()), None), None, False, 0)]
+    depth, nodes = 1 if rules.remembers else last, 0
     with spending(budget):
-        for depth in range(1 if rules.remembers else last, last + 1):
-            guesses = tally.guesses
-            begin(memory, tally, state, depth, -math.inf, math.inf)
-            while not step(tree, memory, tally, rules, tally.nodes + stretch):
-                memory = suited_to(tally.nodes, memory)
-                budget.check(f"{algo}: {tally.nodes:,} nodes")
-            root, is_exact = memory.frames[0], bool(tally.guesses == guesses)
-            if (child := memory.children[root.choice]) not in moves:
+        while True:
+            nodes, is_done, child, value, is_exact = step(
+                tree, memory, tally, rules, state, depth, stretch
+            )
+            if not is_done:
+                memory = suited_to(nodes, memory)
+            elif child not in moves:
                 raise InputError(f"play({state!r:.60}, move) must give the same each time.")
-            seen = None if depth == ENDLESS else depth
-            rounds.append(Round(seen, moves[child], float(root.value), is_exact, int(tally.nodes)))
-            if is_exact:
-                break
-            if depth < last:
-                budget.check(f"{algo}: depth {depth}")
-    return Attempt(algo, rounds, int(tally.nodes), budget.clock.counted, budget.stopped_by)
+            else:
+                rounds.append(
+                    Round(None if depth == ENDLESS else depth, moves[child], value, is_exact, nodes)
+                )
+                if is_exact or depth == last:
+                    break
+                depth += 1
+            budget.check(f"{algo}: {nodes:,} nodes")
+    return Attempt(algo, rounds, nodes, budget.clock.counted, budget.stopped_by)

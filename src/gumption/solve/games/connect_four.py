@@ -6,6 +6,7 @@ above its stones, and below that a 1 for each stone of the side to move.
 
 from typing import Any, NamedTuple
 
+from gumption.core.errors import InputError
 from gumption.core.kernels import Array, helper
 from gumption.solve.compiling import count_bits
 
@@ -82,7 +83,9 @@ class ConnectFour:
         return [column for column in range(1, COLUMNS + 1) if dropped(state, column)]
 
     def play(self, state: int, move: int) -> int:
-        return dropped(state, move)
+        if not (move in range(1, COLUMNS + 1) and (child := dropped(state, int(move)))):
+            raise InputError(f"Column {move!r:.20} is full, or is not one of 1 to {COLUMNS}.")
+        return child
 
     def outcome(self, state: int) -> float | None:
         return self.tree.side(state) * self.tree.bounds(state)[0] if is_over(state) else None
@@ -96,6 +99,13 @@ class ConnectFour:
         marks = [".OX"[(taken >> bit & 1) + (first >> bit & 1)] for bit in range(8 * COLUMNS)]
         rows = [marks[row::8] for row in reversed(range(ROWS))]
         return "\n".join(map(" ".join, [*rows, "1234567"]))
+
+
+def is_state(given: object) -> bool:
+    if type(given) is not int or not 0 < given < 1 << 8 * COLUMNS:
+        return False
+    mine, taken = stones(given)
+    return given == mine + taken + _BOTTOM and count_bits(mine) == count_bits(taken) // 2
 
 
 @helper

@@ -15,13 +15,12 @@ ANSWER = np.dtype([(name, "i8") for name in ("state", "low", "high", "best", "no
 """The score is known once `low` meets `high`. `best` is a column that secures `low`, or 0."""
 
 _FIRST_STRETCH, _STRETCH = 20_000, 1_000_000  # Nodes between looks at the clock.
-_IDLE = -1
 
 
 def solve_each(answers: Array, budget: Budget) -> None:
     """Fill them in, in order. Each has the budget's time to itself."""
     (memory, tally), position = new_memory(Boards()), 0
-    tally.ply, stretch, began = _IDLE, _FIRST_STRETCH, budget.clock.counted
+    stretch, began = _FIRST_STRETCH, budget.clock.counted
     while not _solve(Boards(), memory, tally, answers, tally.nodes + stretch):
         if tally.position != position:
             position, began = tally.position, budget.clock.counted
@@ -50,7 +49,7 @@ def _solve(tree: Boards, memory: Memory, tally: Any, answers: Array, until: int)
     root = memory.frames[0]
     while tally.position < len(answers):
         answer, before = answers[tally.position], tally.nodes
-        if tally.ply == _IDLE:
+        if not tally.is_under_way:
             if is_over(answer.state) or (answer.best and answer.low == answer.high):
                 tally.position += 1
                 continue
@@ -66,7 +65,6 @@ def _solve(tree: Boards, memory: Memory, tally: Any, answers: Array, until: int)
             answer.low = root.value
         else:
             answer.high = root.value
-        tally.ply = _IDLE
     return True
 
 

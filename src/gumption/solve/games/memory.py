@@ -14,7 +14,8 @@ Entry = tuple[int, float, float]
 """How deep a state was searched, or −1, and the least and the most that it is worth."""
 
 _MOST_PLIES, _MOST_MOVES = 64, 8  # In a compiled game.
-_FEWEST_ENTRIES, _MOST_ENTRIES, _MOST_PYTHON_ENTRIES = 2**16, 2**24, 2_000_000
+_FEWEST_ENTRIES, _MOST_ENTRIES, _MOST_PYTHON_ENTRIES = 2**12, 2**24, 2_000_000
+_CACHED_ENTRIES = 2**16
 _UNIT = 256  # A compiled game's values are whole numbers of these parts, from −127 to 127.
 
 _ENTRY = np.dtype([("key", "i8"), *((name, "i2") for name in ("depth", "low", "high", "effort"))])
@@ -23,7 +24,9 @@ _FRAME = np.dtype(
     + [(name, "i8") for name in ("nodes_before", "guesses_before")]
     + [(name, "f8") for name in ("alpha", "beta", "low", "high", "value")]
 )
-_TALLY = np.dtype([(name, "i8") for name in ("ply", "nodes", "guesses", "position")])
+_TALLY = np.dtype(
+    [(name, "i8") for name in ("ply", "nodes", "guesses", "is_under_way", "position")]
+)
 
 
 class PackedTable(NamedTuple):
@@ -79,10 +82,10 @@ def new_memory(tree: object) -> tuple[Memory, Any]:
 
 
 def suited_to(nodes: int, memory: Memory) -> Memory:
-    """A small table stays in the processor's cache, so it grows only for a long search."""
+    """After a pause. A small table stays in the processor's cache, so it grows with the need."""
     if isinstance(memory.table, PackedTable):
         size = len(memory.table.entries)
-        if size < min(nodes // 8, _MOST_ENTRIES):
+        if size < min(max(nodes // 8, _CACHED_ENTRIES), _MOST_ENTRIES):
             return memory._replace(table=PackedTable(np.zeros(4 * size, _ENTRY)))
     return memory
 

@@ -24,13 +24,31 @@ class Rules(NamedTuple):
     remembers: bool
 
 
+@kernel
+def look_ahead(
+    tree: Tree, memory: Memory, tally: Any, rules: Rules, state: State, depth: int, stretch: int
+) -> tuple[int, bool, State, float, bool]:
+    """Begin a search, or go on with the one that paused.
+
+    It returns the nodes so far, whether it is done, and if so the best child, the value, and
+    whether that is exact.
+    """
+    if not tally.is_under_way:
+        begin(memory, tally, state, depth, -math.inf, math.inf)
+    if not search(tree, memory, tally, rules, tally.nodes + stretch):
+        return tally.nodes, False, state, 0.0, False
+    root = memory.frames[0]
+    is_exact = tally.guesses == root.guesses_before
+    return tally.nodes, True, memory.children[root.choice], root.value, is_exact
+
+
 @helper
 def begin(memory: Memory, tally: Any, state: State, depth: int, alpha: float, beta: float) -> None:
-    tally.ply = 0
+    tally.ply, tally.is_under_way = 0, True
     _enter(memory.frames[0], state, depth, alpha, beta, 0)
 
 
-@kernel
+@helper
 def search(tree: Tree, memory: Memory, tally: Any, rules: Rules, until: int) -> bool:
     """Whether the root's frame has its value and choice. It pauses at `until` nodes.
 
@@ -45,6 +63,7 @@ def search(tree: Tree, memory: Memory, tally: Any, rules: Rules, until: int) -> 
                 continue
             _close(tree, memory, tally, rules, frame)
         if not tally.ply:
+            tally.is_under_way = False
             return True
         tally.ply -= 1
         _back_up(memory, memory.frames[tally.ply], frame)

@@ -8,7 +8,7 @@ from pysat.solvers import Solver
 
 Cnf = Sequence[Sequence[int]]
 
-_STRETCH = 10_000  # Conflicts between looks at the clock.
+_STRETCH = 25_000  # Conflicts between looks at the clock.
 
 
 def satisfy(
