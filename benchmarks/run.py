@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import optimize
+import racing
 import rl
 import rl_algorithms
 import solve
@@ -12,7 +13,7 @@ import study
 import tuning
 
 _GROUPS = {"rl": rl.PARTS | rl_algorithms.PARTS, "optimize": optimize.PARTS, "tuning": tuning.PARTS}
-_GROUPS |= {"solve": solve.PARTS, "study": study.PARTS}
+_GROUPS |= {"solve": solve.PARTS, "study": study.PARTS, "racing": racing.PARTS}
 PARTS = {f"{group}.{name}": part for group, own in _GROUPS.items() for name, part in own.items()}
 
 

@@ -8,7 +8,7 @@ from gumption.core.version import __version__
 from gumption.rl.registry import register
 
 if TYPE_CHECKING:
-    from gumption import fairness, optimize, racing, solve, study, vision
+    from gumption import fairness, optimize, racing, rescue, solve, study, vision
     from gumption.core.run_folder import runs
     from gumption.rl.agent_file import load
     from gumption.rl.blackjack.study import blackjack
@@ -37,6 +37,7 @@ __all__ = [
     "optimize",
     "plot",
     "racing",
+    "rescue",
     "runs",
     "solve",
     "study",
@@ -59,6 +60,7 @@ __getattr__ = lazy_attributes(
     optimize="optimize",
     plot="rl.plotting",
     racing="racing",
+    rescue="rescue",
     runs="core.run_folder",
     solve="solve",
     study="study",

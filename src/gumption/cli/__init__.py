@@ -21,6 +21,7 @@ from gumption.cli import (
     plot,
     predict,
     race,
+    rescue,
     runs,
     solve,
     study,
@@ -61,6 +62,7 @@ for command in (
 app.add_typer(solve.app, name="solve")
 app.add_typer(race.app, name="race")
 app.add_typer(cascade.app, name="cascade")
+app.add_typer(rescue.app, name="rescue")
 
 
 def _print_version(asked: bool) -> None:

@@ -63,6 +63,11 @@ def best_clean(laps: list[Lap]) -> Lap | None:
     return min((lap for lap in laps if lap.clean), key=lambda lap: lap.seconds, default=None)
 
 
+def flawless(laps: list[Lap], wanted: int) -> Lap | None:
+    """The best, provided that all were finished and clean."""
+    return best_clean(laps) if sum(lap.clean for lap in laps) == wanted else None
+
+
 def faults(ticks: Records, track: Track) -> NDArray[np.bool_]:
     gap = wall_gap(ticks, track.width, track.run_offs[track.station(ticks["distFromStart"])])
     struck = (np.diff(ticks["damage"], prepend=ticks["damage"][:1]) > 0) & (gap < _NEAR_A_WALL)

@@ -1,7 +1,9 @@
 """Recorded laps: a CSV file with a row for each tick, under SCR's names."""
 
 import csv
+import errno
 import io
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -45,20 +47,19 @@ def logging(file: Path, driver: str, track: str) -> Iterator[Callable[[Records],
     def write(rows: list[list[object]]) -> None:
         csv.writer(text := io.StringIO()).writerows(rows)
         with writing(file):
-            opened.write(text.getvalue().encode())
-            opened.flush()
+            content, whole = text.getvalue().encode(), opened.tell()
+            if opened.write(content) < len(content):
+                opened.truncate(whole)  # Half a row would spoil the file.
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     with writing(file):
-        opened = file.open("xb")
-    try:
+        opened = file.open("xb", buffering=0)
+    with opened:
         write([["driver", "circuit", *(column for _, column in _COLUMNS)]])
         labels = [inert(driver), inert(track)]
         yield lambda ticks: write(
             [[*labels, *(f"{value:.6g}" for value in row)] for row in numbers(ticks).tolist()]
         )
-    finally:
-        with writing(file):
-            opened.close()
 
 
 def read_log(source: str | Path, track: finding.TrackSource | None = None) -> Log:
@@ -72,12 +73,8 @@ def read_log(source: str | Path, track: finding.TrackSource | None = None) -> Lo
             raise InputError(f"{file} is empty. Drive for a while with `gumption race record`.")
         raise InputError(f"{file} is not a recording of laps: it lacks {', '.join(lacking)}.")
     zeros = np.zeros(len(table))
-    values = np.column_stack(
-        [table.numbers(c, gaps=True) if table.find(c) else zeros for _, c in _COLUMNS]
-    )
-    if len(broken := np.flatnonzero(np.isnan(values[:-1]).any(axis=1))):
-        raise InputError(f"{table.where(broken[0])}: a number is missing.")
-    ticks = np.ascontiguousarray(values[~np.isnan(values).any(axis=1)]).view(TICKS)[:, 0]
+    columns = [table.numbers(c) if table.find(c) else zeros for _, c in _COLUMNS]
+    ticks = np.column_stack(columns).view(TICKS)[:, 0]
     driver, circuit = (
         str(table.cells(name)[0]).strip() if table.find(name) else ""
         for name in ("driver", "circuit")

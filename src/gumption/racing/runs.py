@@ -17,6 +17,7 @@ from gumption.racing.tracks.track import Track
 from gumption.racing.venue import Venue
 
 _CAREER_FILE = "career.safetensors"
+_DRAWN = ("curLapTime", "distFromStart", "trackPos", "angle", "speedX", "accel", "brake", "steer")
 
 
 def start_run(
@@ -45,7 +46,9 @@ class Career:
         }
         ticks = lap.ticks if lap else np.zeros(0, TICKS)
         self.driver.save(folder)
-        write_archive(folder / _CAREER_FILE, description, {n: ticks[n] for n in TICKS.names or ()})
+        write_archive(
+            folder / _CAREER_FILE, description, {n: ticks[n].astype("f4") for n in _DRAWN}
+        )
 
     @classmethod
     def open(cls, run: str | Path) -> Self:

@@ -15,10 +15,10 @@ from gumption.core.interrupts import deferred_interrupt
 from gumption.core.kernels import announcing_compilation
 from gumption.core.run_folder import RunFolder
 from gumption.core.settings import check_at_least, check_seconds
-from gumption.racing.laps import best_clean, laps_of, race
+from gumption.racing.laps import best_clean, flawless, laps_of, race
 from gumption.racing.learning.cloning import clone_driver
 from gumption.racing.learning.rounds import method_names, standings
-from gumption.racing.learning.trials import PROVING, flawless
+from gumption.racing.learning.trials import PROVING
 from gumption.racing.logbook import LAPS_FILE, SCRIPTED, Log, logging, read_log
 from gumption.racing.reports.pages import write_training
 from gumption.racing.results import Demonstration, Round, Training, seconds

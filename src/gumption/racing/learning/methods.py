@@ -7,11 +7,11 @@ import numpy as np
 
 from gumption.optimize import Real, optimizer
 from gumption.racing.driver import CODEC, Driver
-from gumption.racing.laps import Lap
+from gumption.racing.laps import Lap, flawless
 from gumption.racing.learning import trims
 from gumption.racing.learning.cloning import DESIGN, clone_driver
 from gumption.racing.learning.practice import Practice
-from gumption.racing.learning.trials import QUALIFYING, flawless
+from gumption.racing.learning.trials import QUALIFYING
 from gumption.racing.simulator.simulation import Simulator
 from gumption.racing.tracks.track import Track
 from gumption.racing.venue import Venue
@@ -24,7 +24,7 @@ _PPO = Settings(
     half_life=1000.0,
     weight_decay=0.0,
     gamma=0.97,
-    trace_decay=0.85,
+    trace_decay=0.95,
     epochs=2,
     envs=256,
     train_every=8192,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gumption.racing.driver import HOLD, Driver
-from gumption.racing.laps import Lap, best_clean, laps_of, race
+from gumption.racing.laps import Lap, flawless, laps_of, race
 from gumption.racing.simulator.simulation import Simulator
 from gumption.racing.tracks.ideal import ideal_lap
 from gumption.racing.tracks.track import Track
@@ -46,8 +46,3 @@ def time_trial(driver: Driver, venue: Venue, away: Sequence[Track], laps: int) -
     timed = zip(bests, [venue.track, *away], strict=True)
     paces = [best.seconds / ideal_lap(track).seconds for best, track in timed if best]
     return Trial(bests[0], len(bests) - len(paces), float(np.mean(paces or [np.inf])))
-
-
-def flawless(laps: list[Lap], wanted: int) -> Lap | None:
-    """The best, provided that all were finished and clean."""
-    return best_clean(laps) if sum(lap.clean for lap in laps) == wanted else None

@@ -128,7 +128,7 @@ def _rear_wheels(
     excess = first - second - min(max(first - second, -allowed), allowed)
     share = inertia(b, dt) / (inertia(a, dt) + inertia(b, dt))
     first, second = first - share * excess, second + (1 - share) * excess
-    forces = settled(a, first - car.rear_left), settled(b, second - car.rear_right)
+    forces = settled(a, first - car.rear_left, dt), settled(b, second - car.rear_right, dt)
     car.rear_left, car.rear_right = first, second
     return forces
 
@@ -145,7 +145,7 @@ def _front_wheel(
     x, y = car.forward - car.yaw_rate * leftwards, car.sideways + car.yaw_rate * TO_FRONT
     tyre = contact(x * cos + y * sin, y * cos - x * sin, spin, load, friction * car.front_grip)
     new_spin = spun(spin, tyre, 0.0, brake * stock.FRONT_BRAKE, dt)
-    along, across = settled(tyre, new_spin - spin)
+    along, across = settled(tyre, new_spin - spin, dt)
     return along * cos - across * sin, along * sin + across * cos, new_spin
 
 

@@ -1,10 +1,12 @@
 """Any number of simulated cars, each alone on a track."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gumption.core.kernels import pinned
 from gumption.racing import car as stock
 from gumption.racing.sensors import (
     KMH,
@@ -61,8 +63,12 @@ class Simulator:
         self.restart(~self.retired)
 
     def tick(self, controls: Records, *, look: bool = True) -> None:
-        ticking.tick(self.state, self._road, controls)
-        ticking.sense(self.state, self._road, controls, self._fan, self.sensors, look)
+        self._tick(self.state, self._road, controls, self._fan, self.sensors, look)
+
+    @cached_property
+    def _tick(self) -> Callable[..., None]:
+        arrays = self.state, self._road, self._controls, self._fan, self.sensors
+        return pinned(ticking.tick, *arrays, True)
 
     def restart(self, which: NDArray[np.bool_]) -> None:
         cars, draw = self._new[which], self.random.uniform

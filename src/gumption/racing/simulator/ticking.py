@@ -17,7 +17,7 @@ _FOCUS_WAIT = 1.0
 
 
 @kernel
-def tick(cars: Array, road: Array, controls: Array) -> None:
+def tick(cars: Array, road: Array, controls: Array, fan: Array, sensors: Array, look: bool) -> None:
     # A step waits on the one before it, so several cars in turn keep the processor busier.
     for _ in range(_SUBSTEPS):
         for index in range(len(cars)):
@@ -35,6 +35,7 @@ def tick(cars: Array, road: Array, controls: Array) -> None:
         if abs(car.yaw) > math.pi:
             car.yaw -= math.copysign(math.tau, car.yaw)
         meet_walls(car, road)
+    sense(cars, road, controls, fan, sensors, look)
 
 
 @kernel

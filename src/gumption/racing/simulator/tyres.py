@@ -32,8 +32,8 @@ def contact(ahead: float, aside: float, spin: float, load: float, friction: floa
 
 @helper
 def inertia(tyre: Contact, dt: float) -> float:
-    """What resists a change of spin in one implicit step. A tyre is too stiff for any other."""
-    return WHEEL_INERTIA + dt * tyre[2] * WHEEL_RADIUS**2
+    """What resists a change of spin. Where the tyre is too stiff for one step, that is more."""
+    return max(WHEEL_INERTIA, dt * tyre[2] * WHEEL_RADIUS**2)
 
 
 @helper
@@ -45,9 +45,9 @@ def spun(spin: float, tyre: Contact, torque: float, brake: float, dt: float) -> 
 
 
 @helper
-def settled(tyre: Contact, spin_change: float) -> tuple[float, float]:
-    """The forces along and across, once the spin has changed."""
-    return tyre[0] + tyre[2] * WHEEL_RADIUS * spin_change, tyre[1]
+def settled(tyre: Contact, spin_change: float, dt: float) -> tuple[float, float]:
+    """The forces along and across. Torque that did not go into the spin reaches the road."""
+    return tyre[0] + (inertia(tyre, dt) - WHEEL_INERTIA) * spin_change / (dt * WHEEL_RADIUS), tyre[1]
 
 
 @helper

@@ -66,6 +66,8 @@ class Track:
         within = np.searchsorted(joints, places[:-1] + places[1] / 2) - 1
         curvature = np.diff(headings) / places[1]
         track = cls(name, width, length, curvature, np.transpose(edges), *(a[within] for a in held))
+        if track.surfaces[:, 0].min() <= 0 or track.verge_frictions.min() < 0:
+            raise InputError(f"{name} has a surface whose friction is not above zero.")
         if np.abs(curvature).max() * width / 2 >= 1:
             raise InputError(f"{name} has a curve whose radius is under half the track's width.")
         if (gap := abs(track.centre(0, len(track) + 1)[0][-1])) > _CLOSURE * length:
