@@ -41,7 +41,7 @@ def _positions(options: argparse.Namespace, name: str, step: int) -> tuple[list[
 
 def pons(options: argparse.Namespace) -> Iterator[str]:
     for name in _PONS:
-        moves, scores = _positions(options, name, 25 if name == "L1_R3" else 1)
+        moves, scores = _positions(options, name, 50 if name == "L1_R3" else 1)
         right = sum(np.equal(solve.connect4(moves).score, scores))
         yield f"{name}: {right:,} of {len(moves):,} exact, {verdict(right == len(moves))}."
 

@@ -19,6 +19,15 @@ def test_each_example_solves_its_task(script, capsys):
     assert "Solved." in capsys.readouterr().out
 
 
+def test_the_agent_that_proves_each_step_never_dies_and_misses_nothing_that_a_map_would_find():
+    example = runpy.run_path(str(ROOT / "examples/wumpus_world.py"))
+    for cave in range(1000, 1060):
+        endings = [
+            example["explore"](example[kind](), cave)[1] for kind in ("Logical", "GoalBased")
+        ]
+        assert endings in (["rich", "rich"], ["rich", "left"], ["left", "left"])
+
+
 @pytest.mark.parametrize("algo", MODULES)
 def test_every_setting_is_in_the_manual(algo):
     manual = (ROOT / "docs/settings.md").read_text(encoding="utf-8")

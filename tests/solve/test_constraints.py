@@ -151,6 +151,7 @@ def test_two_hundred_queens():
         "Grid 01\n" + "\n".join(ROWS),
         "\n".join(ROWS).replace(".", "-"),
         "\n".join(";".join(row).replace(".", "") for row in ROWS),
+        "\r".join("".join(f"{cell}.0,".replace("..0", "") for cell in row) for row in ROWS),
         "\n+-----+---+\n".join(f"| {' '.join(row[:3])} | {' '.join(row[3:])} |" for row in ROWS),
     ],
 )

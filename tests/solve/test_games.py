@@ -158,7 +158,7 @@ def test_it_blocks_even_when_it_is_lost():
 
 
 def test_only_a_real_board_reaches_the_kernel():
-    for state in ("4453", 4453, -1, 2**70, ConnectFour.start + 1):
+    for state in ("4453", 4453, -1, 2**70, ConnectFour.start + 2):
         with pytest.raises(InputError, match="did not come from play"):
             best_move(ConnectFour(), state)
     with pytest.raises(InputError, match="Column 0"):

@@ -91,6 +91,11 @@ def test_random_formulas_agree_with_truth_tables(algo):
             assert holds(case := table[0] | found.model)
             assert not follows(case)
         proved += is_valid
+        said = {step.number: set(step.clause.split(" | ")) - {"false"} for step in found.steps}
+        for step in (step for step in found.steps if step.parents):
+            one, other = map(said.get, step.parents)
+            [lost] = one - said[step.number]
+            assert said[step.number] == (one - {lost}) | (other - {f"~{lost}".replace("~~", "")})
     assert 30 < proved < 200
 
 
@@ -178,6 +183,13 @@ def test_clause_form():
     assert len(KnowledgeBase(parity, pairs).clauses) < 600
 
 
+@pytest.mark.parametrize(("sign", "count"), [("->", 120), ("<-", 120), ("xor", 900), ("<->", 900)])
+def test_the_deepest_formula_that_is_allowed_can_be_used(sign, count):
+    chain = f" {sign} ".join(f"P{number}" for number in range(count))
+    assert KnowledgeBase(chain).ask("Q").status == "does-not-follow"
+    assert KnowledgeBase(term := "P(" + "f(" * 118 + "x" + ")" * 119).ask(term).status == "proved"
+
+
 def test_a_case_is_found_where_resolution_would_go_on_for_ever():
     told = KnowledgeBase("m(m(x, y), z) = m(x, m(y, z))", "m(x, x) = x")
     world = told.ask("m(a, b) = m(b, a)").model
@@ -221,6 +233,9 @@ def test_resolution_says_who():
     told = KnowledgeBase("Did(Ann) | Did(Bob)")
     assert re.search("for x = (Ann|Bob) or for x = (Ann|Bob)", told.ask("Did(x)").verdict)
     told.tell("~Did(Ann)")
+    with pytest.raises(InputError, match="every x or some x"):
+        told.ask("Man(x) -> Did(x)")
+    assert told.ask("~Did(?x)").answers == [{"x": "Ann"}]
     assert told.ask("Did(?who)").answers == [{"who": "Bob"}]
 
 
@@ -245,6 +260,7 @@ def test_a_large_propositional_problem_goes_to_the_sat_solver():
         ("P(a)\n\nP(a, b)", "line 3, column 1: P has 2 arguments here, and 1 elsewhere"),
         ("forall p: p(a)", "column 11: p is a variable"),
         ("~" * 500 + "P", "nested more than"),
+        ("P | Q xor " * 500 + "P", "nested more than"),
         ("P &", "line 1, column 4: expected a formula, but found the end"),
         ("% Nothing.", "holds no formulas"),
         ("% A\nfof(a, axiom,\n  p(X) & ).", "line 3, column 10: expected a formula"),
@@ -262,8 +278,9 @@ def test_a_syntax_error_has_its_line_and_column(text, message):
         prove("a.p")
 
 
-def test_files_and_their_report():
-    Path("family.txt").write_text(f"{FAMILY}\nProve: Ancestor(Ann, Cy)", "utf-16", newline="\r\n")
+@pytest.mark.parametrize("newline", ["\r\n", "\r"])
+def test_files_and_their_report(newline):
+    Path("family.txt").write_text(f"{FAMILY}\nProve: Ancestor(Ann, Cy)", "utf-16", newline=newline)
     assert prove("family.txt", out="run").goal == "Ancestor(Ann, Cy)"
     assert "the goal, denied" in Path("run/report.html").read_text()
     assert prove("family.txt", 'Parent(Ann, "<b>")', out="not").status == "does-not-follow"

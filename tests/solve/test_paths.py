@@ -124,6 +124,16 @@ def test_voronoi_takes_the_wider_door_though_it_is_further():
     assert found.clearance == pytest.approx(1, rel=0.02)
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_no_much_wider_robot_fits_than_voronois_path_allows(seed):
+    shapes, solid, (start, goal, *_) = random_scene(seed)
+    walls = solid | box(*WORLD).boundary
+    if way := path(shapes, start, goal, "voronoi", bounds=WORLD).path:
+        roomier = box(*WORLD) - walls.buffer(1.05 * walls.distance(LineString(way)))
+        ends = shapely.multipoints([start, goal])
+        assert not shapely.covers(shapely.get_parts(roomier), ends).any()
+
+
 def test_a_tiny_door_is_found():
     door = [box(4, 0, 4.1, 7), box(4, 7.004, 4.1, 10)]
     found = path(door, (1, 1), (9, 1), "voronoi,prm", bounds=WORLD)

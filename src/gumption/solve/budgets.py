@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Generator
+from pathlib import Path
 from typing import Self, TypeVar, cast
 
 from gumption.core.clock import Stopwatch
@@ -13,6 +14,12 @@ Progress = Callable[[str], object]
 
 def silent(line: str) -> None:
     """Progress that goes nowhere."""
+
+
+def announce_reading(file: Path, progress: Progress) -> None:
+    """If it is large enough to keep the user waiting."""
+    if file.is_file() and file.stat().st_size > 1e6:
+        progress(f"Reading {file.name}…")
 
 
 class LimitError(Exception):

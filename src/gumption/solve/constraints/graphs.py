@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from gumption.core.errors import InputError
 from gumption.core.files import read_text
 
-_HEADER = re.compile(r"^\s*p\s+\w+\s+(\d{1,9})\s+(\d{1,12})\s*$", re.IGNORECASE | re.MULTILINE)
+_HEADER = re.compile(r"^[ \t]*p\s+\w+\s+(\d{1,9})\s+(\d{1,12})\s*$", re.IGNORECASE | re.MULTILINE)
 _MOST_VERTICES, _CLIQUE_TRIES = 1_000_000, 200
 
 
@@ -23,7 +23,7 @@ class Graph(NamedTuple):
 def read_graph(source: Any, hints: Mapping[str, object] | None) -> Graph:
     """DIMACS, or anything that `route` takes."""
     if isinstance(source, str | Path) and Path(source).suffix.lower() in (".col", ".txt", ""):
-        text = read_text(Path(source), 200)
+        text = "\n".join(read_text(Path(source), 200).splitlines())
         if Path(source).suffix.lower() == ".col" or _HEADER.search(text):
             return _dimacs(text, str(source))
     from gumption.solve.graphs import reading

@@ -48,7 +48,7 @@ def read_puzzles(source: Any) -> list[Puzzle]:
     elif not hasattr(source, "__iter__"):
         raise InputError(f"Expected a Sudoku or a file of them, not {source!r:.60}.")
     else:
-        name, text = "Row", "\n".join(map(_as_text, source))
+        name, text = "Row", "\n".join(map(_as_text, getattr(source, "values", source)))
     if not (puzzles := list(_parsed(text, name))):
         raise InputError(
             f"{source!s:.90} is neither a Sudoku nor a file of them. "
@@ -67,7 +67,8 @@ def is_file(source: object) -> bool:
 def _as_text(rows: Any) -> str:
     if isinstance(rows, str):
         return rows
-    return "".join(str(cell or 0).removesuffix(".0") for cell in np.ravel(rows))
+    cells = (str(cell or 0).removesuffix(".0") for cell in np.ravel(rows))
+    return "".join("0" if cell == "nan" else cell for cell in cells)
 
 
 def _parsed(text: str, name: str) -> Iterator[Puzzle]:
@@ -78,13 +79,11 @@ def _parsed(text: str, name: str) -> Iterator[Puzzle]:
             digits = whole[0].translate(_BLANKS).replace("-", "0")
         elif not (digits := _cells(line, is_within=bool(rows))):
             continue
-        if len(digits) not in ((9,) if rows else (9, 81)) or not (
-            digits.isascii() and digits.isdigit()
-        ):
-            raise InputError(
-                f"{name} {number}: expected a row of 9 cells or a puzzle of 81, and found "
-                f"{len(digits)}. A cell is a digit, or a dot or 0 for a blank."
-            )
+        if wrong := re.search("[^0-9]", digits):
+            raise InputError(f"{name} {number}: {wrong[0]!r} is not a digit, or a dot for a blank.")
+        if len(digits) not in ((9,) if rows else (9, 81)):
+            wanted = "expected a row of 9 cells or a puzzle of 81"
+            raise InputError(f"{name} {number}: {wanted}, and found {len(digits)}.")
         began = began if rows else number
         rows.append(digits)
         if len(digits) == 81 or len(rows) == 9:
@@ -96,7 +95,8 @@ def _parsed(text: str, name: str) -> Iterator[Puzzle]:
 
 def _cells(line: str, *, is_within: bool) -> str:
     """None of a title, or of a line that is only ruled."""
-    fields = [field.strip('" ') for field in re.split(r"[,;\t]", line)]
+    fields = [field.strip('" ').removesuffix(".0") for field in re.split(r"[,;\t]", line)]
+    fields = fields[:9] if len(fields) == 10 and not fields[9] else fields
     if len(fields) in (9, 81) and all(len(field) <= 1 for field in fields):
         return "".join(field or "0" for field in fields).translate(_BLANKS).replace("-", "0")
     is_title = _WORD.search(line) and not is_within and len(re.findall(r"[\d.]", line)) < 40

@@ -1,5 +1,6 @@
 """A chosen move as a result, and as a report."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -43,7 +44,9 @@ class Attempt:
         return "solved" if self.rounds[-1].exact else "estimated"
 
     def to_json(self) -> dict[str, Any]:
-        last = self.rounds[-1]._replace(value=plain(self.rounds[-1].value), nodes=self.nodes)
+        last = self.rounds[-1]
+        best = json.loads(json.dumps(last.best, default=str))  # A move can be any object.
+        last = last._replace(best=best, value=plain(last.value), nodes=self.nodes)
         return {"algo": self.algo, "status": self.status, **last._asdict(), "seconds": self.seconds}
 
 

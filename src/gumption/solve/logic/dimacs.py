@@ -15,7 +15,14 @@ from gumption.core.report import Section
 from gumption.core.run_folder import RunFolder
 from gumption.core.settings import check_seconds
 from gumption.core.text import duration, wrapped
-from gumption.solve.budgets import Budget, Progress, silent, status_after, why_stopped
+from gumption.solve.budgets import (
+    Budget,
+    Progress,
+    announce_reading,
+    silent,
+    status_after,
+    why_stopped,
+)
 from gumption.solve.logic.satisfying import satisfy
 from gumption.solve.outcomes import Outcome, counted, open_run
 
@@ -75,9 +82,11 @@ def sat(
 ) -> Satisfaction:
     """`source` is a DIMACS file, or clauses as lists of numbers, with a minus for "not"."""
     check_seconds(seconds)
-    clauses, declared = (
-        _read(Path(source)) if isinstance(source, str | Path) else (_listed(source), 0)
-    )
+    if isinstance(source, str | Path):
+        announce_reading(Path(source), progress)
+        clauses, declared = _read(Path(source))
+    else:
+        clauses, declared = _listed(source), 0
     count = max(declared, max(map(abs, chain.from_iterable(clauses)), default=0))
     if count > _MOST_VARIABLES:
         raise InputError(f"It has {count:,} variables, and the limit is {_MOST_VARIABLES:,}.")

@@ -99,6 +99,11 @@ class KnowledgeBase:
         check_at_least(limit=(limit, 1))
         goal = Formula("and", tuple(each.formula for each in goals)) if goals else FALSE
         names = free_in(goal)
+        if (letters := [name for name in names if name[0] != "?"]) and not _is_lookup(goal):
+            raise InputError(
+                f"The goal could mean every {letters[0]} or some {letters[0]}. Begin it with "
+                f"'forall {letters[0]}:', or write ?{letters[0]} to ask for which it holds."
+            )
         denial = Formula("or", (negation(goal), *[atom((ANSWER, *names))] * bool(names)))
         denied = self._form.of(denial, "the goal, denied", is_from_goal=True)
         findings, is_decided = Findings(), False
@@ -107,7 +112,7 @@ class KnowledgeBase:
             is_decided = _take_turns(methods, findings, budget, limit or _MOST_CLAUSES)
         return Proof(
             goal=" & ".join(each.name for each in goals),
-            names=names,
+            names=[name.removeprefix("?") for name in names],
             findings=findings,
             is_decided=is_decided,
             strangers=[
@@ -169,6 +174,10 @@ def _take_turns(methods: list[Method], findings: Findings, budget: Budget, limit
             raise LimitError("--limit")
         budget.check(f"{findings.generated:,} clauses")
     return False
+
+
+def _is_lookup(goal: Formula) -> bool:
+    return goal.kind == "atom" or (goal.kind == "and" and all(map(_is_lookup, goal.parts)))
 
 
 def _are_ground(clauses: Iterable[Clause]) -> bool:

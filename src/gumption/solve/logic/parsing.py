@@ -9,6 +9,7 @@ from gumption.solve.logic.formulas import FALSE, TRUE, Formula, atom, negation
 from gumption.solve.logic.terms import EQUALS, Term
 
 STRENGTHS = {"&": 4, "~&": 4, "|": 3, "~|": 3, "<~>": 3, "=>": 2, "<=": 2, "<=>": 1}
+_ASSOCIATIVE = ("&", "|", "<=>", "<~>")
 _DEEPEST = 120
 
 
@@ -27,8 +28,9 @@ class Parser:
     spellings: ClassVar[Mapping[str, str]]
 
     def __init__(self, text: str, source: str) -> None:
-        self.text, self.source, self.place, self._depth = text, source, 0, 0
-        self.tokens = [*self.scanned(), Token("end", "", len(text.rstrip()))]
+        self.text, self.source = "\n".join(text.splitlines()), source
+        self.place = self._depth = 0
+        self.tokens = [*self.scanned(), Token("end", "", len(self.text.rstrip()))]
 
     def scanned(self) -> Iterable[Token]:
         for found in self.pattern.finditer(self.text):
@@ -71,13 +73,14 @@ class Parser:
         return InputError(f"{self.source}, line {line}, column {column}: {message}")
 
     def formula(self, weakest: int = 0, left: Formula | None = None) -> Formula:
-        left = left or self.unit()
+        left, before = left or self.unit(), self._depth
         while (strength := STRENGTHS.get(sign := self.next.kind, 0)) > weakest:
-            parts, before = [left], self._depth
+            parts = [left]
             while self.takes(sign):
-                self._go_deeper(sign not in "&|")
+                self._go_deeper(len(parts) == 1 or sign not in _ASSOCIATIVE)
                 parts.append(self.formula(strength - (sign == "=>")))
-            left, self._depth = _joined(sign, parts), before
+            left = _joined(sign, parts)
+        self._depth = before
         return left
 
     def unit(self) -> Formula:
@@ -123,7 +126,7 @@ class Parser:
 
     def _finished(self, token: Token, arguments: list[Term]) -> Term:
         if not arguments and self.is_variable(token.text):
-            return token.text.removeprefix("?")
+            return token.text
         return self.symbol(token, len(arguments), is_predicate=False), *arguments
 
     def _go_deeper(self, levels: int) -> None:
@@ -133,9 +136,12 @@ class Parser:
 
 
 def _joined(sign: str, parts: list[Formula]) -> Formula:
+    if len(parts) == 1:
+        return parts[0]
     if sign in ("&", "|"):
         return Formula("and" if sign == "&" else "or", tuple(parts))
-    left, right = parts[0] if len(parts) == 2 else _joined(sign, parts[:-1]), parts[-1]
+    split = len(parts) // 2 if sign in _ASSOCIATIVE else -1
+    left, right = _joined(sign, parts[:split]), _joined(sign, parts[split:])
     return {
         "=>": Formula("or", (negation(left), right)),
         "<=": Formula("or", (left, negation(right))),

@@ -6,7 +6,7 @@ from typing import Any
 from gumption.core.commands import command_line, name_of
 from gumption.core.files import read_text
 from gumption.core.settings import check_at_least, check_seconds
-from gumption.solve.budgets import Budget, Progress, silent
+from gumption.solve.budgets import Budget, Progress, announce_reading, silent
 from gumption.solve.choices import one_of
 from gumption.solve.logic.knowledge import ALGORITHMS, SECONDS, KnowledgeBase
 from gumption.solve.logic.proofs import Proof
@@ -31,6 +31,7 @@ def prove(
     check_at_least(limit=(limit, 1))
     check_seconds(seconds)
     algo = one_of(algo, ALGORITHMS, "algorithm")
+    announce_reading(Path(file), progress)
     knowledge, text = KnowledgeBase(), read_text(Path(file), MOST_MEGABYTES)
     goals = knowledge.load(text, str(file), Path(file))
     goals = goals if goal is None else knowledge.goals(goal, "--goal")

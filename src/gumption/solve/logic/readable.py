@@ -81,7 +81,7 @@ class _Readable(Parser):
         if has_colon or self._is_used_later(names):
             body = self.formula(left=body)
         del self._bound[-len(names) :]
-        return Formula(kind, (body,), tuple(name.removeprefix("?") for name in names))
+        return Formula(kind, (body,), tuple(names))
 
     def is_variable(self, name: str) -> bool:
         return name in self._bound or bool(_VARIABLE.fullmatch(name))

@@ -11,7 +11,7 @@ from gumption.solve.logic.formulas import Formula, Statement, atom, atoms_in, cl
 from gumption.solve.logic.parsing import Parser, Token
 from gumption.solve.logic.terms import EQUALS, subterms
 
-SIGNATURE = re.compile(r"^\s*(fof|cnf|tff|thf|tcf|include)\s*\(", re.MULTILINE)
+SIGNATURE = re.compile(r"(?<![^\r\n])[ \t]*(fof|cnf|tff|thf|tcf|include)\s*\(")
 MOST_MEGABYTES = 20
 
 _GOALS = ["conjecture", "question"]

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from gumption.core.errors import InputError
 from gumption.core.kernels import Array, helper, kernel
-from gumption.solve.budgets import Budget, LimitError
+from gumption.solve.budgets import Budget, LimitError, Progress, silent
 from gumption.solve.motion.network import Finding, Network
 from gumption.solve.motion.reading import numbers_in
 from gumption.solve.motion.scene import Scene, length_of
@@ -18,9 +19,12 @@ _FIRST_CORNERS, _MOST_EDGES = 64, 20_000_000
 class VisibilityGraph:
     """Built once, for many shortest paths in one scene."""
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Scene, limit: int = _MOST_EDGES, progress: Progress = silent) -> None:
         self.scene, self._corners = scene, _convex_corners(scene)
-        self._network = _connect(scene, self._corners, Budget(), math.inf)
+        try:
+            self._network = _connect(scene, self._corners, Budget(None, progress), limit)
+        except LimitError:
+            raise InputError(f"The graph has over {limit:,} edges. Raise limit.") from None
 
     def path(self, start: Any, goal: Any) -> Array:
         """The shortest path's points, in rows. None if there is no path."""
@@ -73,7 +77,7 @@ def _convex_corners(scene: Scene) -> Array:
     return np.ascontiguousarray(np.hstack([points, behind, ahead])[juts].T)
 
 
-def _connect(scene: Scene, corners: Array, budget: Budget, most: float) -> Network:
+def _connect(scene: Scene, corners: Array, budget: Budget, most: int) -> Network:
     count, total = corners.shape[1], 0
     parts, grazed = [np.empty((0, 2), np.int32)], np.empty(count, np.bool_)
     found, done = np.empty((64 * count, 2), np.int32), 0
