@@ -2,4 +2,13 @@
 
 import typer
 
+from gumption.cli.rescue import plan, simulate, spot, triage
+
 app = typer.Typer(help="Plan a drone search, spot survivors and rank them.", no_args_is_help=True)
+for command in (
+    plan.plan,
+    simulate.simulate,
+    spot.spot,
+    triage.triage,
+):
+    app.command()(command)

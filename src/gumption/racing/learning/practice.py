@@ -22,6 +22,7 @@ from gumption.rl.refining import Outcome
 _REWARD_A_SECOND, _TIME_CHARGED = 2.0, 0.7
 _MARGIN = 0.5  # Metres from a fault, inside which a step costs up to `_EDGE_COST`.
 _EDGE_COST, _FAULT_COST = 0.05, 0.5  # Seconds.
+_FAULT_COST_ANYWHERE = 3.0  # A driver for tracks that it has never seen must leave room to spare.
 _STINT = round(150 / TICK / HOLD)
 _CRAWL, _CRAWLING_STEPS = 0.1, round(4 / TICK / HOLD)
 
@@ -30,6 +31,7 @@ class Practice:
     """The cars are dealt out over `tracks` in turn, as the simulator deals them."""
 
     def __init__(self, cars: Simulator, tracks: Sequence[Track]) -> None:
+        self._fault_cost = _FAULT_COST if len(tracks) == 1 else _FAULT_COST_ANYWHERE
         self._cars, count = cars, len(cars.sensors)
         self._controls, own = blank_controls(count), np.arange(count) % len(tracks)
         self._run_offs = np.concatenate([track.run_offs for track in tracks])
@@ -59,7 +61,7 @@ class Practice:
         self._crawling = (self._crawling + 1) * (metres < _CRAWL)
         failed = (room < 0.01) | (self._crawling > _CRAWLING_STEPS)
         seconds = metres / self._ideal_speeds[station] - _TIME_CHARGED * HOLD * cars.state["tick"]
-        seconds -= _EDGE_COST * np.clip(1 - room / _MARGIN, 0, 1) + _FAULT_COST * failed
+        seconds -= _EDGE_COST * np.clip(1 - room / _MARGIN, 0, 1) + self._fault_cost * failed
         ended = failed | (self._age >= _STINT)
         outcome = Outcome(features(sensors), _REWARD_A_SECOND * seconds, failed, ended)
         self.rows = outcome.rows

@@ -1,0 +1,1 @@
+"""A plan, flown many times in simulation with things going wrong."""

@@ -1,0 +1,1 @@
+"""What a coordinator gives: a map, a fleet, and what is known of the missing."""
