@@ -2,6 +2,7 @@
 
 BLACKJACK = "gumption/Blackjack-v0"
 RACING, TORCS = "gumption/Racing-v0", "gumption/Torcs-v0"
+TRIAGE = "gumption/Triage-v0"
 
 _FIVE_MINUTES = 15_000
 
@@ -18,3 +19,4 @@ def register() -> None:
             max_episode_steps=_FIVE_MINUTES,
         )
         gym.register(TORCS, "gumption.racing.envs:real", max_episode_steps=_FIVE_MINUTES)
+        gym.register(TRIAGE, "gumption.rescue.triage.env:Triage", max_episode_steps=100)
