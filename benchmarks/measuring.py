@@ -1,13 +1,16 @@
 """Run a command in a process of its own, and see what it cost."""
 
+import argparse
 import json
 import os
 import subprocess
+import sys
 import tempfile
 import threading
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import psutil
@@ -39,6 +42,23 @@ def run_json(
     if process.returncode:
         raise RuntimeError(f"{command} failed:\n{errors[-2000:]}")
     return json.loads(output.splitlines()[-1]) | {"wall": wall, "megabytes": max(weights) / 1e6}
+
+
+def run_gumption(
+    *words: object, env: Mapping[str, str] | None = None, weigh: bool = False
+) -> dict[str, Any]:
+    return run_json([sys.executable, "-m", "gumption", *words, "--json"], env, weigh=weigh)
+
+
+def run_peer(
+    script: str, options: argparse.Namespace, workload: str, *arguments: object
+) -> dict[str, Any]:
+    """Call a function of a script in this folder, in the peers' own environment."""
+    with tempfile.TemporaryDirectory() as folder:
+        (file := Path(folder, "arguments.json")).write_text(json.dumps(arguments))
+        return run_json(
+            [options.peer_python, Path(__file__).resolve().with_name(script), workload, file]
+        )
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:

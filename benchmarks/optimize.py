@@ -2,7 +2,6 @@
 
 import argparse
 import math
-import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import Any
 import numba
 import numpy as np
 import optimize_problems as problems
-from measuring import run_json, table, verdict
+from measuring import run_gumption, run_json, table, verdict
 
 from gumption.optimize import Bits, Compiled, Permutation, minimize
 from gumption.solve.tours import objective
@@ -27,7 +26,7 @@ _HERE = Path(__file__).resolve().parent
 def tours(options: argparse.Namespace) -> Iterator[str]:
     def solve(name: str, *flags: object) -> dict[str, Any]:
         file = options.data.resolve() / f"maps/{name}.tsp"
-        return run_json([sys.executable, "-m", "gumption", "solve", "tour", file, "--json", *flags])
+        return run_gumption("solve", "tour", file, *flags)
 
     solve(LARGE, "--evaluations=10")  # Warms the cache.
     rows = []

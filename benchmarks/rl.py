@@ -2,7 +2,6 @@
 
 import argparse
 import re
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -10,7 +9,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
-from measuring import run_json, table, verdict
+from measuring import run_gumption, run_json, table, verdict
 
 LANDERS = ("LunarLander-v3", "LunarLanderContinuous-v3")
 OTHERS = {"CartPole-v1": 475, "Acrobot-v1": -100, "MountainCar-v0": -110, "Pendulum-v1": -200}
@@ -35,12 +34,8 @@ class PeerTime(NamedTuple):
 
 
 def train(env: str, seed: int, *flags: object, cache: str = "", weigh: bool = False) -> Result:
-    command = [sys.executable, "-m", "gumption", "train", env, "--seed", seed, "--json", *flags]
-    return run_json(
-        command,
-        {"GUMPTION_CACHE": cache, "PYTHONPATH": str(Path(__file__).resolve().parent)},
-        weigh=weigh,
-    )
+    variables = {"GUMPTION_CACHE": cache, "PYTHONPATH": str(Path(__file__).resolve().parent)}
+    return run_gumption("train", env, "--seed", seed, *flags, env=variables, weigh=weigh)
 
 
 def train_cold(env: str, seed: int) -> Result:

@@ -1,7 +1,6 @@
 """Search, cycles and Blackjack beside their peers."""
 
 import argparse
-import json
 import sys
 from collections.abc import Iterator
 from functools import partial
@@ -14,13 +13,12 @@ import networkx as nx
 import numpy as np
 import solve_problems as problems
 import solve_reasoning
-from measuring import ratio, run_json, table, verdict
+from measuring import ratio, run_gumption, run_json, run_peer, table, verdict
 from solve_problems import best_time
 
 import gumption
 from gumption import solve
 
-_HERE = Path(__file__).resolve().parent
 _MAPS = ("arena", "orz100d", "maze512-32-9", "Berlin_2_1024")
 _QUERIES = 50
 _KORF = """
@@ -34,14 +32,7 @@ right = sum(each.valid and each.length == row[-1] for each, row in zip(found, ro
 print(json.dumps({"building": built - began, "solving": time.perf_counter() - built,
                   "right": int(right), "sum": sum(each.length for each in found)}))
 """
-
-
-def _peer(options: argparse.Namespace, *arguments: object) -> dict[str, Any]:
-    return run_json([options.peer_python, _HERE / "solve_peers.py", *arguments])
-
-
-def _command(*words: object) -> dict[str, Any]:
-    return run_json([sys.executable, "-m", "gumption", *words, "--json"])
+_peer = partial(run_peer, "solve_peers.py")
 
 
 def tiles(options: argparse.Namespace) -> Iterator[str]:
@@ -56,7 +47,7 @@ def tiles(options: argparse.Namespace) -> Iterator[str]:
     yield table(["Algorithm", "Heuristic", "Gumption, ms", "slidingpuzzle, ms", "50×"], rows)
     board = " ".join(map(str, problems.HARDEST))
     for flags in ([], ["--algo=bfs"]):
-        whole = median(_command("solve", "tiles", board, *flags)["wall"] for _ in range(5))
+        whole = median(run_gumption("solve", "tiles", board, *flags)["wall"] for _ in range(5))
         yield f"The whole command {flags}: {whole:.2f} s, and 1.5 s is {verdict(whole < 1.5)}."
 
 
@@ -73,7 +64,7 @@ def korf(options: argparse.Namespace) -> Iterator[str]:
 def scenarios(options: argparse.Namespace) -> Iterator[str]:
     rows = []
     for name in _MAPS:
-        run = _command("solve", "grid", options.data.resolve() / f"maps/{name}.map.scen")
+        run = run_gumption("solve", "grid", options.data.resolve() / f"maps/{name}.map.scen")
         met = verdict(run["matched"] == run["problems"])
         rows.append((name, run["problems"], run["matched"], f"{run['wall']:.1f}", met))
     yield table(["Map", "Problems", "Optimal", "Whole command, s", ""], rows)
@@ -95,7 +86,7 @@ def grids(options: argparse.Namespace) -> Iterator[str]:
 
         with TemporaryDirectory() as folder:
             np.savez(arrays := Path(folder, "map.npz"), passable=area.passable, ends=ends)
-            theirs = _peer(options, "grids", arrays)
+            theirs = _peer(options, "grids", str(arrays))
         assert lengths() == theirs["lengths"]
         ours, times = best_time(lengths, 1), theirs["seconds"]
         shown = (f"{1000 * each / _QUERIES:.3f}" for each in (ours, *times.values()))
@@ -112,9 +103,7 @@ def cycles(options: argparse.Namespace) -> Iterator[str]:
     }
     rows = []
     for name, graph in graphs.items():
-        with TemporaryDirectory() as folder:
-            (file := Path(folder, "edges.json")).write_text(json.dumps(list(graph.edges)))
-            theirs = _peer(options, "cycles", file)
+        theirs = _peer(options, "cycles", list(graph.edges))
         assert solve.cycles(graph, count=True).count == theirs["count"]
         counting = best_time(partial(solve.cycles, graph, count=True), 3)
         listing = best_time(partial(solve.cycles, graph, limit=0), 3)
@@ -146,7 +135,7 @@ def blackjack(options: argparse.Namespace) -> Iterator[str]:
             within = f"{gap:.4f}, {verdict(gap <= 0.002)}"
             rows.append((algo, f"{rate:,.0f}", ratio(rate, theirs, 100), within))
     yield table(["Learner", "Episodes a second", f"100× {theirs:,.0f}", "Worst gap of 10"], rows)
-    whole = median(_command("blackjack")["wall"] for _ in range(3))
+    whole = median(run_gumption("blackjack")["wall"] for _ in range(3))
     yield f"13 configurations on 5 seeds, with the report: {whole:.1f} s, {verdict(whole <= 10)}."
 
 

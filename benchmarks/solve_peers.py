@@ -57,12 +57,12 @@ def grids(arrays: str) -> dict[str, Any]:
     return {"seconds": seconds, "lengths": lengths["pyastar2d"]}
 
 
-def cycles(edges: str) -> dict[str, Any]:
+def cycles(edges: list[list[int]]) -> dict[str, Any]:
     """Its cycles are lazy views, so "listing" is timed both as those and as Python lists."""
     import rustworkx
 
     graph = rustworkx.PyDiGraph(multigraph=False)
-    graph.extend_from_edge_list(list(map(tuple, json.loads(Path(edges).read_text()))))
+    graph.extend_from_edge_list(list(map(tuple, edges)))
     return {
         "count": sum(1 for _ in rustworkx.simple_cycles(graph)),
         "counting": best_time(lambda: sum(1 for _ in rustworkx.simple_cycles(graph)), 3),
@@ -94,7 +94,7 @@ def own(name: str) -> dict[str, Any]:
     return {"seconds": time.perf_counter() - began, "length": length}
 
 
-def blackjack(episodes: str) -> dict[str, Any]:
+def blackjack(episodes: int) -> dict[str, Any]:
     """Q-learning as plain Python has it, with no NumPy in the loop and no wrappers."""
     import random
 
@@ -103,16 +103,16 @@ def blackjack(episodes: str) -> dict[str, Any]:
     env, values = gymnasium.make("Blackjack-v1").unwrapped, defaultdict(lambda: [0.0, 0.0])
     env.reset(seed=0)
     began = time.perf_counter()
-    for _ in range(int(episodes)):
+    for _ in range(episodes):
         (state, _), over = env.reset(), False
         while not over:
             own = values[state]
             action = random.randrange(2) if random.random() < 0.1 else int(own[1] > own[0])
             state, reward, over, _, _ = env.step(action)
             own[action] += 0.01 * (reward + (0 if over else max(values[state])) - own[action])
-    return {"rate": int(episodes) / (time.perf_counter() - began)}
+    return {"rate": episodes / (time.perf_counter() - began)}
 
 
 if __name__ == "__main__":
     workloads = {each.__name__: each for each in (sliding, grids, cycles, own, blackjack)}
-    print(json.dumps(workloads[sys.argv[1]](*sys.argv[2:])))
+    print(json.dumps(workloads[sys.argv[1]](*json.loads(Path(sys.argv[2]).read_text()))))

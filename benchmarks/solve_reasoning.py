@@ -2,36 +2,27 @@
 
 import argparse
 import hashlib
-import json
 import math
 import re
 import time
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial, reduce
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import shapely
-from measuring import ratio, run_json, table, verdict
+from measuring import ratio, run_peer, table, verdict
 from solve_reasoning_peers import timed
 
 from gumption import solve
 
-_PEERS = Path(__file__).resolve().with_name("solve_reasoning_peers.py")
 _PONS = {"L3_R1": 1, "L2_R1": 1, "L2_R2": 1, "L1_R1": 1, "L1_R2": 10, "L1_R3": 100}
 """Each set, and one in how many of its positions is timed."""
 _COLOURS = {"myciel3": 4, "myciel4": 5, "myciel5": 6, "queen5_5": 5, "queen6_6": 7}
 _COLOURS |= {"anna": 11, "miles250": 8, "le450_5a": 5}
 _PLANNERS = "visibility,voronoi,potential,prm"
-
-
-def _peer(options: argparse.Namespace, workload: str, *arguments: object) -> dict[str, Any]:
-    with TemporaryDirectory() as folder:
-        (file := Path(folder, "arguments.json")).write_text(json.dumps(arguments))
-        return run_json([options.peer_python, _PEERS, workload, file])
+_peer = partial(run_peer, "solve_reasoning_peers.py")
 
 
 def _positions(options: argparse.Namespace, name: str, step: int) -> tuple[list[str], list[int]]:

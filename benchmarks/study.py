@@ -2,16 +2,14 @@
 
 import argparse
 import json
-import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from measuring import ratio, run_json, table, verdict
+from measuring import ratio, run_gumption, run_json, run_peer, table, verdict
 from sklearn.datasets import load_breast_cancer
 from solve_problems import best_time
 
@@ -22,12 +20,7 @@ from gumption.study.dataset import dataset_of, split
 
 _HERE = Path(__file__).resolve().parent
 _SUPPORTS = {"groceries.csv": (0.01, 0.005), "chess.dat": (0.9, 0.8), "retail.dat": (0.01, 0.005)}
-
-
-def _peer(options: argparse.Namespace, workload: str, *inputs: object) -> dict[str, Any]:
-    with TemporaryDirectory() as folder:
-        (file := Path(folder, "inputs.json")).write_text(json.dumps(inputs))
-        return run_json([options.peer_python, _HERE / "study_peers.py", workload, file])
+_peer = partial(run_peer, "study_peers.py")
 
 
 def itemsets(options: argparse.Namespace) -> Iterator[str]:
@@ -67,19 +60,15 @@ def resamples(options: argparse.Namespace) -> Iterator[str]:
     yield f"The whole audit takes {ours:.3f} s against {theirs:.0f} s, {ratio(theirs, ours, 100)}."
 
 
-def _command(*words: object, weigh: bool = False) -> dict[str, Any]:
-    return run_json([sys.executable, "-m", "gumption", *words, "--json"], weigh=weigh)
-
-
 def quality(options: argparse.Namespace) -> Iterator[str]:
     data = options.data.resolve()
-    voice = _command("study", data / "tables/voice.csv", "--target=label", "--repeats=3")
+    voice = run_gumption("study", data / "tables/voice.csv", "--target=label", "--repeats=3")
     pair, found = (
         voice["clusters"]["best_pair"],
         [(r["feature"], r["of"]) for r in voice["redundant"]],
     )
     yield f"voice: {voice['best']['cv_score']:.2%} in 3 × 5 folds; {found}; k-means on {pair}."
-    sms = _command("study", data / "text/SMSSpamCollection", "--target=column 1")["best"]
+    sms = run_gumption("study", data / "text/SMSSpamCollection", "--target=column 1")["best"]
     yield f"SMS spam: {sms['cv_score']:.2%} in the folds and {sms['test_score']:.2%} in the test."
     train, test = (data / f"tables/adult-{part}.csv" for part in ("train", "test"))
     others = read_table(test).frame()
@@ -87,7 +76,7 @@ def quality(options: argparse.Namespace) -> Iterator[str]:
     rows = []
     for seed in range(options.peer_seeds):
         with TemporaryDirectory() as run:
-            _command(
+            run_gumption(
                 "study",
                 train,
                 "--target=column 15",
@@ -128,7 +117,7 @@ def mljar(options: argparse.Namespace) -> Iterator[str]:
                     split(dataset_of(read_table(file), target, (), (), None, None), 0)[1].tolist()
                 )
             )
-            ours = [_command("study", file, "--target", target) for _ in range(2)][1]
+            ours = [run_gumption("study", file, "--target", target) for _ in range(2)][1]
             command = [options.mljar_python, _HERE / "study_mljar.py", file, target, held]
             theirs = [run_json(command) for _ in range(2 - bool(rows))][-1]
             scores = f"{ours['best']['test_score']:.2%}", f"{theirs['score']:.2%}"
@@ -146,7 +135,7 @@ def budgets(options: argparse.Namespace) -> Iterator[str]:
     for name, target in (("voice", "label"), ("adult-train", "column 15")):
         for seconds in (8, 30):
             file = options.data.resolve() / f"tables/{name}.csv"
-            run = _command("study", file, "--target", target, "--seconds", seconds)
+            run = run_gumption("study", file, "--target", target, "--seconds", seconds)
             met = verdict(run["wall"] <= 1.2 * seconds)
             rows.append(
                 (name, seconds, f"{run['wall']:.1f}", f"{run['best']['test_score']:.2%}", met)
@@ -164,7 +153,7 @@ def million(options: argparse.Namespace) -> Iterator[str]:
         frame.assign(y=1 * (signal > random.normal(0.4, 0.5, rows))).to_csv(
             file := Path(folder, "a.csv"), index=False
         )
-        run = _command("study", file, "--target=y", weigh=True)
+        run = run_gumption("study", file, "--target=y", weigh=True)
     yield f"{run['wall']:.0f} s and {run['megabytes']:,.0f} MB, for {run['best']}."
 
 
