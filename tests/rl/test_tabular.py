@@ -9,10 +9,15 @@ import pytest
 from gymnasium.spaces import Box, Dict, Discrete, MultiBinary, MultiDiscrete
 
 from gumption import GumptionError, InputError, compare, evaluate, export, load, plot, train, tune
+from gumption.core.archive import open_archive
+from gumption.core.snapshots import unpack
+from gumption.rl.checkpoints import CHECKPOINT_FILE
+from gumption.rl.tabular.course import Inspector
 from gumption.rl.tabular.learning import Tally, new_learner, practise
 from gumption.rl.tabular.models import model_of
 from gumption.rl.tabular.settings import LEARNERS, LearnerSettings
 from gumption.rl.task import open_task
+from gumption.rl.validation import Check
 
 from toys import Aim, Coin, ConstantReward
 
@@ -137,6 +142,41 @@ def test_a_resumed_run_equals_an_unbroken_one(env):
     resumed = train(resume=train(env, "mc", episodes=333, **QUIET).run, episodes=900, **QUIET)
     assert np.array_equal(resumed.agent.table.values, whole.agent.table.values)
     assert resumed.steps == whole.steps
+
+
+class Lottery(Coin):
+    """It has no model, and its rewards tell which seeds were played."""
+
+    def step(self, action):
+        side, reward, *rest = super().step(action)
+        return side, reward + self.np_random.random(), *rest
+
+
+def checks_in(result):
+    with open_archive(result.run / CHECKPOINT_FILE, "checkpoint") as (packed, arrays):
+        checks = unpack(packed["dict"]["validator"]["dict"]["checks"], arrays, [Check])
+    return [check.mean for check in checks]
+
+
+def test_a_resumed_run_with_no_model_is_checked_as_an_unbroken_one_is():
+    whole = train(Lottery, "mc", until=5, steps=9000, workers=1, **QUIET)
+    part = train(Lottery, "mc", until=5, steps=4500, workers=1, **QUIET)
+    assert 0 < len(checks_in(part)) < 7
+    resumed = train(Lottery, resume=part.run, until=5, steps=9000, workers=1, **QUIET)
+    assert checks_in(resumed)[:7] == checks_in(whole)[:7]
+
+
+def test_a_solved_run_with_no_model_stays_solved():
+    first = train(Lottery, "mc", until=1.2, workers=1, **QUIET)
+    again = train(Lottery, resume=first.run, until=1.2, workers=1, **QUIET)
+    assert (again.status, again.steps, again.score) == ("solved", first.steps, first.score)
+
+
+def test_a_checkpoint_from_before_the_sampler_was_saved_resumes(monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(Inspector, "STATE", ("checks", "next_check"))
+        part = train("Taxi-v4", "mc", episodes=20, **QUIET)
+    assert train(resume=part.run, episodes=40, **QUIET).episodes == 40
 
 
 def test_learners_and_planners_are_compared():

@@ -221,6 +221,9 @@ def test_with_no_target_it_finds_the_clusters():
         > 0.95
     )
     assert (len(result.clusters.methods), "which are clear" in result.verdict) == (5, True)
+    page = (result.run / "report.html").read_text(encoding="utf-8")
+    headers = ("Gaps", "Explains", "p", "Silhouette", "Adjusted Rand", "Accuracy")
+    assert [name for name in headers if f">{name}</th>" in page] == ["Gaps", "Silhouette"]
 
 
 def test_noise_has_no_clear_clusters_whatever_its_columns():

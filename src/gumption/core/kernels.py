@@ -51,6 +51,16 @@ def pinned(function: Any, *examples: object) -> Callable[..., Any]:
     return cast(Callable[..., Any], function.compile(tuple(map(numba.typeof, examples))))
 
 
+_pins: dict[Any, Callable[..., Any]] = {}
+
+
+def call_pinned(function: Any, *arguments: object) -> Any:
+    """Run a kernel whose arguments always have the types that they had at its first call."""
+    if function not in _pins:
+        _pins[function] = pinned(function, *arguments)
+    return _pins[function](*arguments)
+
+
 def either(algorithm: Function, problem: object) -> Function:
     """The kernel for a built-in problem, and its Python source for a user's."""
     return cast(Function, algorithm if isinstance(problem, tuple) else vars(algorithm)["py_func"])

@@ -2,6 +2,7 @@
 
 import base64
 import html
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -64,13 +65,13 @@ def write_report(run: RunFolder, report: Report) -> Path:
     return path
 
 
-class Reported:
+class Reported(ABC):
     """A result that shows as its `lines`, or in a notebook as its report if it has one."""
 
     run: Path | None
 
-    def lines(self) -> list[str]:
-        raise NotImplementedError
+    @abstractmethod
+    def lines(self) -> list[str]: ...
 
     def __str__(self) -> str:
         return "\n".join(

@@ -1,7 +1,8 @@
 """The state of live objects as JSON and arrays, for checkpoints.
 
 A class lists in `STATE` the attributes that change as it works. To restore it, build it as at
-the start and put those back. Only records of the kinds that the reader names are ever made.
+the start and put those back. Those that it lists in `ADDED` too may be absent from an older
+checkpoint, and then stay as built. Only records of the kinds that the reader names are ever made.
 """
 
 from collections.abc import Iterable, Mapping
@@ -25,6 +26,8 @@ def restore(live: Any, captured: Any) -> None:
         live.bit_generator.state = captured
         return
     for name in live.STATE:
+        if name not in captured and name in getattr(live, "ADDED", ()):
+            continue
         part = getattr(live, name)
         if isinstance(part, np.random.Generator) or hasattr(part, "STATE"):
             restore(part, captured[name])

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from gumption.core.statistics import Score, mean_score
+from gumption.core.statistics import Z95, Score, mean_score
 from gumption.core.tables.features import Feature, binned
 from gumption.fairness.decisions import UNKNOWN, Codes, Grouping
 
@@ -93,7 +93,7 @@ def _area(chances: NDArray[np.float64], classes: Codes) -> Score:
     ranks, sizes = pd.DataFrame(chances).rank().to_numpy(), np.bincount(classes)
     own = np.bincount(classes, ranks[np.arange(len(classes)), classes]) / sizes
     area = float(sizes @ ((own - (sizes + 1) / 2) / (len(classes) - sizes)) / len(classes))
-    reach = float(np.sqrt(area * (1 - area) / (len(classes) - sizes.max())) * 1.96)
+    reach = float(np.sqrt(area * (1 - area) / (len(classes) - sizes.max())) * Z95)
     return Score(area, max(0.0, area - reach), min(1.0, area + reach))
 
 

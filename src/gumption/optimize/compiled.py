@@ -14,7 +14,7 @@ from numba.extending import is_jitted
 from numpy.typing import ArrayLike
 
 from gumption.core.errors import InputError
-from gumption.core.kernels import Array, allocating_kernel, kernel
+from gumption.core.kernels import Array, allocating_kernel, call_pinned, kernel
 from gumption.optimize.moves import NOTHING, Move
 from gumption.optimize.space import Points
 
@@ -49,10 +49,7 @@ class Compiled:
 
     def call(self, function: Any, *arguments: object) -> Any:
         """Run a kernel of (cost, delta, data, …), whose other arguments never change type."""
-        if not function.overloads:
-            function.compile((_COST, _DELTA, _TABLE, *map(numba.typeof, arguments)))
-        [compiled] = function.overloads.values()
-        return compiled.entry_point(self.cost, self.delta, self.data, *arguments)
+        return call_pinned(function, self.cost, self.delta, self.data, *arguments)
 
 
 def _typed(function: Any, kind: Any) -> Any:

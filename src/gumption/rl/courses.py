@@ -36,7 +36,8 @@ class Syllabus:
             from gumption.rl.tabular import course
 
             engine = course.tabular_engine(task, self.algo, self.settings, seed)
-            return Course(engine, course.Inspector(task, target, validator), clock, course.RECORDS)
+            inspector = course.Inspector(task, target, validator, engine)
+            return Course(engine, inspector, clock, course.RECORDS)
         from gumption.rl.engine import RECORDS, Engine
 
         deep = Engine(task, import_algorithm(self.algo), self.settings, seed)

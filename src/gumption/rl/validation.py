@@ -116,7 +116,7 @@ class Validator:
             Candidate(float(returns_of(self._play(policy, seeds)).mean()), age, policy)
             for age, policy in entrants
         ]
-        if not self.checks or self.checks[-1].steps < steps:
+        if is_unchecked(self.checks, steps):
             self.checks.append(Check(steps, seconds, results[0].mean, len(seeds)))
         self._shortlist = sorted(results, key=_rank)
 
@@ -145,6 +145,11 @@ class Validator:
         climbed = check.mean - min(earlier.mean for earlier in self.checks)
         if check.mean - self._last_gain.mean > 0.01 * climbed:
             self._last_gain = check
+
+
+def is_unchecked(checks: Sequence[Check], steps: int) -> bool:
+    """Whether training has gone on since the last check."""
+    return not checks or checks[-1].steps < steps
 
 
 def _clears(returns: np.ndarray, target: float, errors: float) -> bool:

@@ -1,5 +1,6 @@
 """What every solver gives back, and the run folder that it writes when asked."""
 
+from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,13 +16,13 @@ class Outcome(Reported):
     run: Path | None = None
 
     @property
-    def status(self) -> str:
-        raise NotImplementedError
+    @abstractmethod
+    def status(self) -> str: ...
 
     @property
+    @abstractmethod
     def verdict(self) -> str:
         """The answer, in two or three sentences."""
-        raise NotImplementedError
 
     def details(self) -> dict[str, Any]:
         """For JSON."""
@@ -57,8 +58,8 @@ class Outcome(Reported):
 class Pictured(Outcome):
     """With no report, a notebook shows its picture."""
 
-    def picture(self) -> Chart:
-        raise NotImplementedError
+    @abstractmethod
+    def picture(self) -> Chart: ...
 
     def _repr_html_(self) -> str | None:
         return super()._repr_html_() if self.run else None

@@ -12,7 +12,7 @@ from gumption.rl.tabular.learning import Tally
 from gumption.rl.tabular.models import model_of
 from gumption.rl.tabular.settings import LearnerSettings, TabularSettings
 from gumption.rl.task import Task
-from gumption.rl.validation import Check, Validator
+from gumption.rl.validation import Check, Validator, is_unchecked
 
 RECORDS = (Check, Tally)
 
@@ -41,27 +41,38 @@ def tabular_engine(task: Task, algo: str, settings: TabularSettings, seed: int) 
 class Inspector:
     """Follows a table's score. Its values are means of all play so far, so the latest is kept."""
 
-    STATE = ("checks", "next_check")
-    best: Policy
+    STATE = ("checks", "next_check", "_sampler")
+    ADDED = ("_sampler",)
 
-    def __init__(self, task: Task, target: float | None, sampler: Validator) -> None:
-        self._model, self._target, self._sampler = model_of(task), target, sampler
-        self.checks, self.next_check, self.solved = list[Check](), 1, False
+    def __init__(
+        self, task: Task, target: float | None, sampler: Validator, engine: Engine
+    ) -> None:
+        self._model, self._target = model_of(task), target
+        self._sampler, self._engine = sampler, engine
+        self.checks, self.next_check, self._is_proved = list[Check](), 1, False
+
+    @property
+    def solved(self) -> bool:
+        return self._is_proved or self._sampler.solved
+
+    @property
+    def best(self) -> Policy:
+        return self._engine.policy()
 
     def check(self, policy: Policy, steps: int, seconds: float) -> None:
         if self._model:
             mean, episodes = value_of(self._model, policy), 0
-            self.solved = self._target is not None and mean >= self._target
+            self._is_proved = self._target is not None and mean >= self._target
         else:
             returns = returns_of(self._sampler.try_out(policy, steps))
-            mean, episodes, self.solved = float(returns.mean()), len(returns), self._sampler.solved
+            mean, episodes = float(returns.mean()), len(returns)
         self.checks.append(Check(steps, seconds, mean, episodes))
-        self.best, self.next_check = policy, steps + max(1000, steps // 4)
+        self.next_check = steps + max(1000, steps // 4)
 
     def stalled(self, steps: int) -> bool:
         return False
 
     def play_off(self, latest: Policy, steps: int, seconds: float) -> None:
-        self.best = latest
-        if not self.checks or self.checks[-1].steps < steps:
+        """The latest has no rivals, and only needs its score."""
+        if is_unchecked(self.checks, steps):
             self.check(latest, steps, seconds)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gumption.core.kernels import Array, pinned
+from gumption.core.kernels import Array, call_pinned
 from gumption.solve.budgets import Budget
 from gumption.solve.choices import chosen
 from gumption.solve.constraints.backtracking import (
@@ -31,8 +31,6 @@ ALGORITHMS = {
 }
 ALL = 2**62
 _STRETCH, _BATCH = 2_000_000, 256  # Steps of work, and solutions, between looks at the clock.
-
-_kernels: dict[Any, Any] = {}
 
 
 class Compiled(NamedTuple):
@@ -145,7 +143,4 @@ class Search:
         self.state.orders[: len(changes)], self.tally["orders"] = changes, len(changes)
 
     def _call(self, function: Any, *more: Any) -> Any:
-        arguments = self.compiled.model, self.state, self.tally, *more
-        if function not in _kernels:
-            _kernels[function] = pinned(function, *arguments)
-        return _kernels[function](*arguments)
+        return call_pinned(function, self.compiled.model, self.state, self.tally, *more)

@@ -1,6 +1,7 @@
 """What the two notations share: tokens that know their place, connectives and terms."""
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from typing import ClassVar, NamedTuple
 
@@ -20,7 +21,7 @@ class Token(NamedTuple):
     at: int
 
 
-class Parser:
+class Parser(ABC):
     """By precedence climbing. A notation supplies its tokens, variables and quantifiers."""
 
     pattern: ClassVar[re.Pattern[str]]
@@ -38,14 +39,14 @@ class Parser:
                 kind = self.spellings.get(found[0].lower(), found.lastgroup or found[0])
                 yield Token(kind, found[0], found.start())
 
-    def quantified(self, kind: str) -> Formula:
-        raise NotImplementedError
+    @abstractmethod
+    def quantified(self, kind: str) -> Formula: ...
 
-    def is_variable(self, name: str) -> bool:
-        raise NotImplementedError
+    @abstractmethod
+    def is_variable(self, name: str) -> bool: ...
 
-    def symbol(self, token: Token, arity: int, *, is_predicate: bool) -> str:
-        raise NotImplementedError
+    @abstractmethod
+    def symbol(self, token: Token, arity: int, *, is_predicate: bool) -> str: ...
 
     @property
     def next(self) -> Token:
