@@ -94,7 +94,7 @@ def _baselines(options: argparse.Namespace, grid: np.ndarray, drones: int, budge
 
 
 def sarenv(options: argparse.Namespace) -> Iterator[str]:
-    """Its budgets are distances, so the drones crawl: turns and climbs then cost next to nothing."""
+    """Its budgets are distances, so the drones crawl, and turns cost next to nothing."""
     frame, half = Frame(10, 55), round(_MEDIUM / _CELL)
     centres = _CELL * (np.indices((2 * half, 2 * half))[::-1].reshape(2, -1).T + 0.5 - half)
     disc = shapely.transform(shapely.Point(0, 0).buffer(_MEDIUM + _CELL), frame.degrees)
@@ -117,16 +117,19 @@ def sarenv(options: argparse.Namespace) -> Iterator[str]:
             assert sum(line.length for line in lines) <= budget
             rivals = _baselines(options, heat.reshape(grid.shape), drones, budget)
             best = max(_likelihood_seen(each, centres, heat) for each in rivals)
-            # At the very most, a path sees three new cells for each that it crosses.
-            bound = np.sort(heat)[::-1][: round(3 * budget / _CELL)].sum()
-            rows.append((_likelihood_seen(lines, centres, heat), best, bound))
+            # The likeliest cells that fill its swath; and three for each cell that it crosses,
+            # which a path can see only by keeping to the centres of this very grid.
+            counts = np.rint([2 * _SIGHT * budget / _CELL**2, 3 * budget / _CELL]).astype(int)
+            bounds = [np.sort(heat)[::-1][:count].sum() for count in counts]
+            rows.append((_likelihood_seen(lines, centres, heat), best, *bounds))
     summary = []
     for (drones, budget), rows in results.items():
-        ours, best, bound = np.transpose(rows)
+        ours, best, *bounds = np.transpose(rows)
         means = f"{ours.mean():.4f}", f"{best.mean():.4f}", f"{(ours > best).sum()} of {len(rows)}"
-        shares = f"{(ours / best).min():.3f}×", f"{(ours / bound).mean():.1%}"
-        summary.append((drones, budget // 1000, *means, *shares))
-    yield table(["Drones", "km", "Ours", "Best baseline", "Ahead on", "Worst", "Of bound"], summary)
+        shares = (f"{(ours / bound).mean():.1%}" for bound in bounds)
+        summary.append((drones, budget // 1000, *means, f"{(ours / best).min():.3f}×", *shares))
+    header = ["Drones", "km", "Ours", "Best baseline", "Ahead on", "Worst"]
+    yield table([*header, "Of the swath's bound", "Of the grid's"], summary)
 
 
 PARTS = {"speed": speed, "soundness": soundness, "patterns": patterns, "sarenv": sarenv}

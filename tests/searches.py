@@ -15,10 +15,16 @@ def collection(origin, shapes):
 
     def degrees(points):
         starts = np.tile(origin, (len(points), 1)).T
-        return np.transpose(GLOBE.fwd(*starts, np.degrees(np.arctan2(*points.T)), np.hypot(*points.T))[:2])
+        return np.transpose(
+            GLOBE.fwd(*starts, np.degrees(np.arctan2(*points.T)), np.hypot(*points.T))[:2]
+        )
 
     features = [
-        {"type": "Feature", "properties": own, "geometry": shapely.transform(shape, degrees).__geo_interface__}
+        {
+            "type": "Feature",
+            "properties": own,
+            "geometry": shapely.transform(shape, degrees).__geo_interface__,
+        }
         for own, shape in shapes
     ]
     return json.loads(json.dumps({"type": "FeatureCollection", "features": features}))

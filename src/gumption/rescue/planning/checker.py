@@ -134,6 +134,6 @@ def _coverage(flights: Sequence[_Flight], area: Any, claim: Claim) -> Iterator[s
         steps = shapely.linestrings(np.stack([ends[:-1], ends[1:]], axis=1))
         own = seen.setdefault(mission.drone, np.zeros(_SAMPLES, bool))
         own[tree.query(steps, "dwithin", claim.swath / 2)[1]] = True
-    measured = (sum(seen.values()) >= claim.redundancy).mean()
+    measured = (np.sum(list(seen.values()), axis=0) >= claim.redundancy).mean()
     if abs(measured - claim.coverage) > _COVERAGE_SLACK:
         yield f"The coverage is {measured:.1%}, not the {claim.coverage:.1%} that is claimed."

@@ -16,7 +16,6 @@ from gumption.core.settings import check_at_least, is_finite
 from gumption.rescue.planning import checker, exports
 from gumption.rescue.planning.planner import (
     ALGORITHMS,
-    PLANNED,
     URGENCIES,
     Flights,
     Request,
@@ -24,7 +23,7 @@ from gumption.rescue.planning.planner import (
 )
 from gumption.rescue.planning.report import sortie_rows, write_plan_report
 from gumption.rescue.planning.result import Plan
-from gumption.rescue.planning.schedules import Strategy
+from gumption.rescue.planning.search import PLANNED
 from gumption.rescue.planning.stored import StoredPlan, hiding_places, save_plan
 from gumption.rescue.scenarios.fleet import CLIMB, TURN, FleetSource, read_fleet
 from gumption.rescue.scenarios.ground import lay_ground
@@ -83,7 +82,7 @@ def plan(
     own = best.candidate
     save_plan(
         folder.path,
-        StoredPlan(own.scheduler, own.strategy or Strategy(), own.moves, hiding_places(ground)),
+        StoredPlan(own.scheduler, own.strategy, own.moves, hiding_places(ground)),
     )
     assumed_base = base is None and all(each.role != "base" for each in features)
     result = Plan(scenario, outcome, paths, assumed_base, folder.path)

@@ -19,7 +19,7 @@ _FLOATS = "speed usable recharge climb time deadline"
 CRAFT = np.dtype([*((n, "f8") for n in _FLOATS.split()), ("node", "i8"), ("is_airborne", "?")])
 """`climb` is the seconds that it takes. `time` is when it is next free, or infinity if never."""
 
-_TURNING = 5.0  # Seconds allowed for the turns between two legs that do not join.
+TURNING = 5.0  # Seconds allowed for the turns between two legs that do not join.
 _SECOND_LOOK = 0.2
 
 
@@ -31,7 +31,7 @@ class Problem(NamedTuple):
     stops: Array
     chances: Array
     script: Array
-    """Empty, or each drone's legs in order, padded with -1."""
+    """Empty, or for each drone the nodes at which its legs begin, in order and padded with -1."""
     horizon: float
     enough: float
     """The chance at which the search stops."""
@@ -121,14 +121,8 @@ def _best_end(
 ) -> int:
     own = progress.craft[drone]
     if len(problem.script):
-        for leg in problem.script[drone]:
-            if (
-                leg >= 0
-                and _wants(progress, drone, leg)
-                and _is_in_range(problem, own, homeward, leg)
-            ):
-                return 2 * leg if _fits(problem, own, 2 * leg) else -1
-        return -1
+        end = _next_scripted(problem, progress, homeward, drone)
+        return end if end >= 0 and _fits(problem, own, end) else -1
     distances, best, top = problem.distances[own.node], -1, 0.0
     lean = tactics.homing * (1 - 2 * (own.deadline - own.time) / own.usable)
     reach = (own.deadline - own.time - own.climb) * own.speed
@@ -138,7 +132,7 @@ def _best_end(
         length = problem.lengths[leg]
         worth = tactics.appeal[leg] * (_SECOND_LOOK if progress.flown_by[leg] >= 0 else 1) * length
         for end in range(2 * leg, 2 * leg + 2):
-            away = distances[end] + _TURNING * own.speed * (distances[end] > 1)
+            away = distances[end] + TURNING * own.speed * (distances[end] > 1)
             waste = max(
                 0.0, away + lean * (homeward[end ^ 1] - homeward[own.node] + length * (lean < 0))
             )
@@ -157,14 +151,14 @@ def _wants(progress: Progress, drone: int, leg: int) -> bool:
 @helper
 def _is_in_range(problem: Problem, own: Array, homeward: Array, leg: int) -> bool:
     metres = homeward[2 * leg] + problem.lengths[leg] + homeward[2 * leg + 1]
-    return bool(metres / own.speed + 2 * own.climb + _TURNING + problem.turning[leg] <= own.usable)
+    return bool(metres / own.speed + 2 * own.climb + TURNING + problem.turning[leg] <= own.usable)
 
 
 @helper
 def _times(problem: Problem, own: Array, end: int) -> tuple[float, float]:
     """When it would begin and finish the leg."""
     away = problem.distances[own.node, end]
-    begun = own.time + own.climb * (not own.is_airborne) + away / own.speed + _TURNING * (away > 1)
+    begun = own.time + own.climb * (not own.is_airborne) + away / own.speed + TURNING * (away > 1)
     return begun, begun + problem.lengths[end // 2] / own.speed + problem.turning[end // 2]
 
 
@@ -227,13 +221,22 @@ def _nearest_work(
     problem: Problem, progress: Progress, homeward: Array, drone: int, stop: int
 ) -> float:
     own, least = progress.craft[drone], math.inf
-    for rank in range(problem.script.shape[1] if len(problem.script) else len(problem.lengths)):
-        leg = problem.script[drone, rank] if len(problem.script) else rank
-        if leg >= 0 and _wants(progress, drone, leg) and _is_in_range(problem, own, homeward, leg):
+    if len(problem.script):
+        end = _next_scripted(problem, progress, homeward, drone)
+        return float(problem.distances[stop, end]) if end >= 0 else least
+    for leg in range(len(problem.lengths)):
+        if _wants(progress, drone, leg) and _is_in_range(problem, own, homeward, leg):
             least = min(least, problem.distances[stop, 2 * leg])
-            if len(problem.script):
-                break
     return least
+
+
+@helper
+def _next_scripted(problem: Problem, progress: Progress, homeward: Array, drone: int) -> int:
+    for end in problem.script[drone]:
+        is_wanted = end >= 0 and _wants(progress, drone, end // 2)
+        if is_wanted and _is_in_range(problem, progress.craft[drone], homeward, end // 2):
+            return int(end)
+    return -1
 
 
 @helper

@@ -105,7 +105,7 @@ def _outwards(scenario: Scenario, spacing: float, arm: Callable[[int, float], Ar
     reach = np.hypot(*(shapely.get_coordinates(scenario.area) - start.coords[0]).T).max()
     near = scenario.area.buffer(scenario.fleet.swath / 2, join_style="mitre").simplify(1)
     barred = shapely.box(*start.buffer(3 * reach + 200 * spacing).bounds) - near | scenario.keep_out
-    lines, arms = [], []
+    lines, arms = list[Array](), list[int]()
     for number in range(len(scenario.fleet)):
         if len(points := arm(number, reach) + complex(start.x, start.y)):
             own = _flyable(shapely.linestrings(points.real, points.imag), barred)

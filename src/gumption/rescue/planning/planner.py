@@ -10,17 +10,17 @@ from gumption.core.errors import InputError
 from gumption.core.kernels import Array
 from gumption.rescue.planning import layouts
 from gumption.rescue.planning.board import lay_board, passes
-from gumption.rescue.planning.schedules import Orders, Scheduler
+from gumption.rescue.planning.schedules import Orders, Scheduler, Strategy
 from gumption.rescue.planning.scoring import Score, score
-from gumption.rescue.planning.search import Candidate, chosen, explore
+from gumption.rescue.planning.search import PLANNED, Candidate, chosen, explore, refine
 from gumption.rescue.planning.sorties import Sortie, spell_out, trajectories
 from gumption.rescue.scenarios.ground import Ground
 from gumption.rescue.scenarios.scenario import Scenario
 
-PLANNED = "planned"
 ALGORITHMS = (PLANNED, *layouts.PATTERNS)
 URGENCIES = {"low": (0.8, 2.0), "normal": (1.0, 2.0), "high": (1.0, 0.95), "critical": (1.0, 0.8)}
 """The lanes' spacing in swaths, and the chance at which the search stops."""
+_OVERHEAD = 1.5  # A search takes up to this many times the length of its lanes.
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,7 @@ class Outcome:
 def plan_flights(
     scenario: Scenario, ground: Ground, request: Request, progress: Callable[[str], object]
 ) -> Outcome:
-    spacing, enough = URGENCIES[request.urgency]
-    spacing *= scenario.fleet.swath
+    spacing, enough = _spacing(scenario, request), URGENCIES[request.urgency][1]
     orders = Orders(request.redundancy, 60.0 * (request.minutes or math.inf), enough)
 
     def scheduler(layout: layouts.Layout, *, roads: bool = False) -> Scheduler:
@@ -67,20 +66,36 @@ def plan_flights(
     patterns = []
     for name, layout in laid.items():
         progress(f"Laying out the {name}")
-        patterns.append(Candidate.tried(name, scheduler(layout), None))
+        own = scheduler(layout)
+        patterns.append(Candidate.tried(name, own, Strategy(), own.pattern()))
     tried = list(patterns)
     if request.algo == PLANNED:
         schedulers = [each.scheduler for each in patterns]
         if not scenario.roads.is_empty:
             schedulers.append(scheduler(laid["lawnmower"], roads=True))
         tried += explore(schedulers, request.seed, progress)
+        progress("Polishing the best")
+        tried += refine(tried, request.weight, request.seed)
     best = chosen(tried, request.weight)
     if not len(best.moves) or (len(best.unflown) and not request.allow_gaps):
         raise InputError(_shortfall(best))
     progress("Spelling out the waypoints")
-    flown = [_flown(each, ground) for each in patterns if len(each.moves)]
-    own = next((each for each in flown if each.candidate is best), None)
-    return Outcome(own or _flown(best, ground), flown, tried)
+    flown = [_flown(each, ground) for each in dict.fromkeys([*patterns, best]) if len(each.moves)]
+    # The last word goes to what the real waypoints see, on the way to their legs too.
+    measured = [replace(each.candidate, score=each.score) for each in flown]
+    winner = flown[measured.index(chosen(measured, request.weight))]
+    return Outcome(winner, [each for each in flown if each.candidate.name != PLANNED], tried)
+
+
+def _spacing(scenario: Scenario, request: Request) -> float:
+    """Time to spare before a limit is spent on lanes that overlap."""
+    fleet, swaths = scenario.fleet, URGENCIES[request.urgency][0]
+    if request.minutes:
+        duty = [d.usable_seconds / (d.usable_seconds + 60 * d.recharge_min) for d in fleet.drones]
+        metres = 60 * request.minutes * np.dot(duty, [drone.speed for drone in fleet.drones])
+        needed = _OVERHEAD * request.redundancy * scenario.area.area / fleet.swath
+        swaths = min(swaths, max(needed / metres, URGENCIES["low"][0]))
+    return float(swaths * fleet.swath)
 
 
 def _flown(candidate: Candidate, ground: Ground) -> Flights:
@@ -91,9 +106,8 @@ def _flown(candidate: Candidate, ground: Ground) -> Flights:
         if overrun <= 0:
             return _measured(candidate, sorties, ground)
         orders = scheduler.orders._replace(allowance=scheduler.orders.allowance + overrun / 2 + 2)
-        candidate = Candidate.tried(
-            candidate.name, replace(scheduler, orders=orders), candidate.strategy
-        )
+        scheduler = replace(scheduler, orders=orders)
+        candidate = Candidate.tried(candidate.name, scheduler, candidate.strategy, candidate.script)
 
 
 def _measured(candidate: Candidate, sorties: list[Sortie], ground: Ground) -> Flights:

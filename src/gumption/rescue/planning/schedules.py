@@ -61,8 +61,11 @@ class Scheduler:
             own["recharge"], own["node"] = 60 * drone.recharge_min, 2 * len(self.board.legs)
         return craft
 
-    def planned(self, strategy: Strategy, craft: Array = None, done: Array = None) -> Array:
+    def planned(
+        self, strategy: Strategy, script: Array = None, craft: Array = None, done: Array = None
+    ) -> Array:
         """Moves by drone and time. It can go on from `craft` on the ground, and moves `done`."""
+        problem = self.problem if script is None else self.problem._replace(script=script)
         craft = self.fresh_craft() if craft is None else craft.copy()
         working = np.flatnonzero(craft["time"] < math.inf)
         count = max(
@@ -70,21 +73,20 @@ class Scheduler:
         )
         relays = working[len(working) - count :]
         resting, craft["time"][relays] = craft[relays], math.inf
-        moves = self._dispatched(self.problem, self._tactics(strategy, count), craft, done)
+        moves = self._dispatched(problem, self._tactics(strategy, count), craft, done)
         until = moves["time"].max(initial=0)
         duties = map(self._relaying, relays, resting, self._posts, [until] * count)
         return np.concatenate([moves, *duties])
 
-    def patterned(self) -> Array:
-        """Each drone flies its own arm in order, and for a second look, the next drone's."""
+    def pattern(self) -> Array:
+        """A script: each drone's own arm in order, and for a second look, the next drone's."""
         arms, count = self.board.arms, len(self.board.scenario.fleet)
         looks = range(self.orders.redundancy)
         script = np.full((count, len(arms) * len(looks)), -1)
         for drone, row in enumerate(script):
             own = np.concatenate([np.flatnonzero(arms == (drone + n) % count) for n in looks])
-            row[: len(own)] = own
-        problem, tactics = self.problem._replace(script=script), self._tactics(Strategy(), 0)
-        return self._dispatched(problem, tactics, self.fresh_craft(), None)
+            row[: len(own)] = 2 * own
+        return script
 
     @cached_property
     def problem(self) -> dispatch.Problem:

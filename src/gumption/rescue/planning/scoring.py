@@ -13,7 +13,7 @@ from gumption.rescue.planning.schedules import Scheduler
 from gumption.rescue.scenarios.scenario import Scenario
 
 _MOMENTS = 300
-_GIVING_UP = 4.0  # With a time limit, a person who is missed counts as found this many times later.
+GIVING_UP = 4.0  # With a time limit, a person who is missed counts as found this many times later.
 
 
 class Score(NamedTuple):
@@ -27,7 +27,7 @@ class Score(NamedTuple):
     minutes: float
 
     def cost(self, horizon: float) -> tuple[float, float]:
-        missed = (1 - self.chance) * ((_GIVING_UP - 1) * horizon / 60 if horizon < math.inf else 0)
+        missed = (1 - self.chance) * ((GIVING_UP - 1) * horizon / 60 if horizon < math.inf else 0)
         return self.inform + missed, 1 - self.connected
 
 

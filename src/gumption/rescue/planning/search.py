@@ -1,32 +1,40 @@
 """NSGA-II over strategies and layouts, for news that comes soon and drones that stay in touch."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 
 from gumption.core.kernels import Array
 from gumption.optimize import Choice, Integer, Real, optimizer
 from gumption.rescue.planning.dispatch import SEARCH
+from gumption.rescue.planning.polish import polished
 from gumption.rescue.planning.schedules import Scheduler, Strategy
 from gumption.rescue.planning.scoring import Score, rough_score
 
-_POPULATION, _GENERATIONS = 30, 6
+PLANNED = "planned"
+_POPULATION, _GENERATIONS = 24, 5
+_FINALISTS = 2
 
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
     name: str
     scheduler: Scheduler
-    strategy: Strategy | None
-    """None for a pattern that is flown as it is."""
+    strategy: Strategy
+    script: Array
+    """None where the dispatcher chooses."""
     moves: Array
     score: Score
 
     @classmethod
-    def tried(cls, name: str, scheduler: Scheduler, strategy: Strategy | None) -> "Candidate":
-        moves = scheduler.planned(strategy) if strategy else scheduler.patterned()
-        return cls(name, scheduler, strategy, moves, rough_score(scheduler, moves))
+    def tried(
+        cls, name: str, scheduler: Scheduler, strategy: Strategy, script: Array = None
+    ) -> Self:
+        moves = scheduler.planned(strategy, script)
+        return cls(name, scheduler, strategy, script, moves, rough_score(scheduler, moves))
 
     @property
     def unflown(self) -> Array:
@@ -46,7 +54,7 @@ def explore(
     schedulers: Sequence[Scheduler], seed: int, progress: Callable[[str], object]
 ) -> list[Candidate]:
     spare = len(schedulers[0].board.scenario.fleet) - schedulers[0].orders.redundancy
-    space = {
+    space: dict[str, Any] = {
         "focus": Real(0, 2.5),
         "blur": Real(0, 1),
         "thrift": Real(0.2, 12, log=True),
@@ -62,11 +70,27 @@ def explore(
             asked[::2] = [each | ({"relays": 0} if spare else {}) for each in asked[::2]]
         for genes in map(dict, asked):
             tried.append(
-                Candidate.tried("planned", schedulers[genes.pop("layout")], Strategy(**genes))
+                Candidate.tried(PLANNED, schedulers[genes.pop("layout")], Strategy(**genes))
             )
         search.tell(asked, [np.add(c.costs, 1e6 * _owed(c)) for c in tried[-len(asked) :]])
         progress(f"{len(tried)} of {_POPULATION * _GENERATIONS} plans tried")
     return tried
+
+
+def refine(tried: Sequence[Candidate], weight: float, seed: int) -> list[Candidate]:
+    """The best on each of the most promising layouts, with its legs put in a better order."""
+
+    def improved(own: Candidate) -> Candidate:
+        script = polished(own.scheduler, own.moves, seed)
+        return Candidate.tried(PLANNED, own.scheduler, own.strategy, script)
+
+    finalists: list[Candidate] = []
+    tried = [each for each in tried if len(each.moves) and each.scheduler.orders.redundancy == 1]
+    while tried and len(finalists) < _FINALISTS:
+        finalists.append(chosen(tried, weight))
+        tried = [each for each in tried if each.scheduler is not finalists[-1].scheduler]
+    with ThreadPoolExecutor(_FINALISTS) as threads:
+        return list(threads.map(improved, finalists))
 
 
 def chosen(candidates: Sequence[Candidate], weight: float) -> Candidate:

@@ -155,7 +155,7 @@ class Mission:
     def _rest_of_sortie(self, drone: int, now: float) -> Array:
         """Rows of the moves. There are none if the drone is on the ground."""
         rows = np.flatnonzero((self.moves["drone"] == drone) & (self.moves["time"] > now))
-        if drone in self._lost or not len(rows) or self.moves["kind"][rows[0]] == TAKE_OFF:
+        if not len(rows) or self.moves["kind"][rows[0]] == TAKE_OFF:
             return rows[:0]
         return rows[: np.argmax(self.moves["kind"][rows] == LANDING) + 1]
 
@@ -201,7 +201,7 @@ class Mission:
             own.time = max(own.time, now)
         done = np.concatenate(kept)
         moves = np.concatenate(
-            [done, scheduler.planned(self.plan.strategy, np.asarray(craft), done)]
+            [done, scheduler.planned(self.plan.strategy, None, np.asarray(craft), done)]
         )
         self.moves = moves[moves["drone"].argsort(kind="stable")]
 

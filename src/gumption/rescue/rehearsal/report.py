@@ -107,7 +107,7 @@ def _animation(mission: Mission) -> Animation:
             pen.circle((x, y), 9, "white")
             for lean in (6, -6):
                 pen.line([(x - 6, y - lean), (x + 6, y + lean)], colour, 4)
-        for drone in np.flatnonzero(links.is_airborne[moment]):
+        for drone in np.flatnonzero(links.is_airborne[moment]).tolist():
             [spot], colour = pixels(flights[drone].at(np.array([now]))[0]), drone_colour(drone)
             pen.circle(spot, 6, colour if links.hops[moment, drone] else "white", colour, 2)
         pen.text((8, frame.height - 20), f"{now / 60:.0f} min", "black", font_size=14)

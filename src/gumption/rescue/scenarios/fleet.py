@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -87,7 +88,9 @@ def read_fleet(source: FleetSource | None, count: int | None, **flags: float | N
         drones += [drone] * min(copies, _MOST_DRONES + 1)
     if not 0 < (count := count or len(drones)) <= _MOST_DRONES or not drones:
         raise InputError(f"A fleet has 1 to {_MOST_DRONES} drones.")
-    return _assembled((drones * count)[:count], override(Airspace(), air, "airspace setting"))
+    return _assembled(
+        list(islice(cycle(drones), count)), override(Airspace(), air, "airspace setting")
+    )
 
 
 def _assembled(drones: list[Drone], airspace: Airspace) -> Fleet:

@@ -19,16 +19,19 @@ class Frame:
 
     @classmethod
     def around(cls, degrees: Any) -> Self:
-        longitudes, latitudes = degrees.T
-        middle = np.degrees(np.angle(np.exp(1j * np.radians(longitudes)).mean()))
-        return cls(float(middle), float(latitudes.mean()))
+        """At the middle of their bounds."""
+        facing = np.degrees(np.angle(np.exp(1j * np.radians(degrees[:, 0])).mean()))
+        bounds = cls(facing, 0).unwrapped(shapely.multipoints(degrees)).bounds
+        longitude, latitude = np.reshape(bounds, (2, 2)).mean(axis=0).tolist()
+        return cls((longitude + 180) % 360 - 180, latitude)
 
     def metres(self, degrees: Any) -> Any:
         return np.column_stack(self._projection(*np.reshape(degrees, (-1, 2)).T))
 
     def degrees(self, metres: Any) -> Any:
         """Longitudes run from -180 to 180."""
-        return np.column_stack(self._projection(*np.reshape(metres, (-1, 2)).T, inverse=True))
+        east, north = np.reshape(metres, (-1, 2)).T
+        return np.column_stack(self._projection(east, north, inverse=True))
 
     def unwrapped(self, shape: Any) -> Any:
         """The same shape in degrees, with no jump at the date line."""

@@ -157,4 +157,4 @@ def _measure(feature: Feature, name: str, default: float | None) -> float:
     properties: Mapping[str, Any] = feature.properties
     if (value := properties.get(name, default)) is None:
         raise InputError(f"{feature.where} is not a polygon, so it needs the property {name}.")
-    return float(validated(Positive, value, f"{feature.where}, {name}"))  # type: ignore[arg-type]
+    return float(validated(Positive, value, f"{feature.where}, {name}"))
