@@ -4,9 +4,11 @@ import argparse
 import json
 import runpy
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,6 +22,7 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 import searches
 
 _BUDGETS = ((1, 100_000), (5, 100_000), (5, 300_000))
+_LAND = 21
 _CELL, _MEDIUM = 30.0, 1800.0
 _SIGHT = 80 * np.tan(np.radians(45 / 2))
 
@@ -44,18 +47,36 @@ def speed(options: argparse.Namespace) -> Iterator[str]:
     )
 
 
+@contextmanager
+def _mavsdk_reader() -> Iterator[Callable[[Path], Any]]:
+    """MAVSDK reads plans only for a vehicle, so one is made up from heartbeats, with no socket."""
+    import mavsdk
+    from mavsdk.plugins.mission_raw import MissionRaw
+    from pymavlink.dialects.v20 import common
+
+    link = common.MAVLink(None, srcSystem=1, srcComponent=1)
+    kind = mavsdk.ComponentType.GROUND_STATION
+    with mavsdk.Mavsdk(mavsdk.Configuration.create_with_component_type(kind)) as station:
+        station.add_any_connection("raw://")
+        station.pass_received_raw_bytes(link.heartbeat_encode(2, 3, 0, 0, 4).pack(link))
+        yield MissionRaw(station.first_autopilot()).import_qgroundcontrol_mission
+
+
 def soundness(options: argparse.Namespace) -> Iterator[str]:
     files, coverages = 0, []
-    for seed in range(1000, 1200):
+    for seed in range(1000, 1000 + options.scenarios):
         area, asked = searches.random_search(seed)
-        with TemporaryDirectory() as folder:
+        with TemporaryDirectory() as folder, _mavsdk_reader() as read:
             plan = rescue.plan(area, out=folder, **asked)  # It raises if its checker objects.
+            for each in (read(str(file)) for file in plan.plan_files):
+                assert each.mission_items[-1].command == _LAND
+                assert each.geofence_items
             searches.inspect(plan, area)
             files += 2 * len(plan.plan_files)
         coverages += [plan.coverage] * (plan.to_json()["status"] == "planned")
     yield (
-        f"200 scenarios and {files:,} files, with no broken constraint. {len(coverages)} had no "
-        f"gaps, and their least coverage was {min(coverages):.1%}."
+        f"{options.scenarios} scenarios and {files:,} files, with no broken constraint. "
+        f"{len(coverages)} had no gaps, and covered at least {min(coverages):.1%}."
     )
 
 
@@ -99,7 +120,7 @@ def sarenv(options: argparse.Namespace) -> Iterator[str]:
     centres = _CELL * (np.indices((2 * half, 2 * half))[::-1].reshape(2, -1).T + 0.5 - half)
     disc = shapely.transform(shapely.Point(0, 0).buffer(_MEDIUM + _CELL), frame.degrees)
     results = {budget: [] for budget in _BUDGETS}
-    for file in sorted(options.sarenv.glob("sarenv_dataset/*/heatmap.npy"))[: options.maps]:
+    for file in sorted(options.sarenv.glob("sarenv_dataset/*/heatmap.npy")):
         whole = np.load(file)
         grid = whole[tuple(slice(n // 2 - half, n // 2 + half) for n in whole.shape)]
         heat = grid.ravel() * (np.hypot(*centres.T) <= _MEDIUM)

@@ -76,7 +76,7 @@ def dispatch(problem: Problem, tactics: Tactics, progress: Progress, homeward: A
             count = _search(problem, progress, drone, end, count)
             covered += problem.chances[end // 2] * (progress.need[end // 2] == 0)
         elif own.is_airborne:
-            stop = nearest_stop(problem, own, own.node, own.time)
+            stop = soonest_stop(problem, own, own.node, own.time)
             count = _land(problem, progress, drone, stop, count)
         elif covered < problem.enough:
             count = _reposition(problem, progress, homeward, drone, count)
@@ -86,13 +86,13 @@ def dispatch(problem: Problem, tactics: Tactics, progress: Progress, homeward: A
 
 
 @helper
-def nearest_stop(problem: Problem, own: Array, node: int, time: float) -> int:
-    """Of those that it can land at in time, and before a vehicle has passed. -1 if none."""
-    first, best = 2 * len(problem.lengths), -1
+def soonest_stop(problem: Problem, own: Array, node: int, time: float) -> int:
+    """Where it can begin to recharge first, of the stops that it can land at. -1 if none."""
+    first, best, soonest = 2 * len(problem.lengths), -1, math.inf
     for stop in range(first, len(problem.distances)):
-        is_nearer = best < 0 or problem.distances[node, stop] < problem.distances[node, best]
-        if is_nearer and _can_land(problem, own, node, time, stop):
-            best = stop
+        met = max(time + problem.distances[node, stop] / own.speed, problem.stops[stop - first, 2])
+        if met < soonest and _can_land(problem, own, node, time, stop):
+            best, soonest = stop, met
     return best
 
 
@@ -164,7 +164,7 @@ def _times(problem: Problem, own: Array, end: int) -> tuple[float, float]:
 
 @helper
 def _fits(problem: Problem, own: Array, end: int) -> bool:
-    return nearest_stop(problem, own, end ^ 1, _times(problem, own, end)[1]) >= 0
+    return soonest_stop(problem, own, end ^ 1, _times(problem, own, end)[1]) >= 0
 
 
 @helper

@@ -31,7 +31,7 @@ def lawnmower(scenario: Scenario, spacing: float, turned: float = 0.0) -> Layout
     angle = np.degrees(np.arctan2(north, east)) + turned
     level = affinity.rotate(scenario.area, -angle, (0, 0))
     left, bottom, right, top = level.bounds
-    floors = np.linspace(bottom, top, int(np.ceil((top - bottom) / spacing - 1e-3)) + 1)
+    floors = np.linspace(bottom, top, int(np.ceil((top - bottom) / spacing - 0.01)) + 1)
     lanes = []
     for number, (low, high) in enumerate(pairwise(floors)):
         parts = shapely.get_parts(level & shapely.box(left, low, right, high))

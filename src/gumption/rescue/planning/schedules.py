@@ -16,6 +16,7 @@ from gumption.rescue.scenarios.fleet import CLIMB, TURN
 
 _LINK_MARGIN = 0.9
 _LEAST_HOVER = 120.0
+_MOST_BATTERIES = 30  # Or a preference would overflow.
 _NEIGHBOURHOOD = 4.0  # In swaths.
 
 
@@ -29,6 +30,8 @@ class Strategy:
     homing: float = 0.3
     tether: float = 0.0
     """How much ground within radio range is preferred."""
+    haste: float = 3.0
+    """How much ground that a vehicle will leave behind is preferred."""
     relays: int = 0
 
 
@@ -123,9 +126,8 @@ class Scheduler:
         own, around = self._densities
         appeal = (own + strategy.blur * (around - own) + 1e-6) ** strategy.focus
         appeal *= np.exp(-strategy.tether * self._out_of_touch(self._posts[:relays])) + 1e-12
-        return dispatch.Tactics(
-            appeal * self._haste, float(strategy.thrift), float(strategy.homing)
-        )
+        appeal *= np.exp(strategy.haste * self._perishing)
+        return dispatch.Tactics(appeal, float(strategy.thrift), float(strategy.homing))
 
     @cached_property
     def _middles(self) -> Array:
@@ -140,14 +142,15 @@ class Scheduler:
         return scale * board.chances / board.lengths, scale * around
 
     @cached_property
-    def _haste(self) -> Array:
-        """Legs that a vehicle will leave behind, out of any drone's range, go before all others."""
+    def _perishing(self) -> Array:
+        """How many batteries before the last a vehicle leaves each leg out of easy range."""
         board, craft = self.board, self.fresh_craft()
         reach = (craft["speed"] * (craft["usable"] - 2 * craft["climb"])).max() / 2
-        is_near = board.distances[2 * len(board.legs) :, : 2 * len(board.legs) : 2] < 0.8 * reach
-        closes = np.where(board.stops[:, 3], math.inf, board.stops[:, 2])[:, None]
-        last = np.where(is_near, closes, 0).max(axis=0)
-        return np.where(is_near.any(axis=0), 1 + 1e6 * np.exp(-last / craft["usable"].max()), 1)
+        is_near = board.distances[2 * len(board.legs) :, : 2 * len(board.legs) : 2] < 0.6 * reach
+        last = board.stops[:, 2].max()
+        early = np.where(board.stops[:, 3], 0, last - board.stops[:, 2])[:, None]
+        batteries = np.where(is_near, early, last).min(axis=0) / craft["usable"].max()
+        return batteries * min(1, _MOST_BATTERIES / (batteries.max() + 1e-9))
 
     @cached_property
     def _radio(self) -> tuple[Array, float]:
@@ -184,7 +187,7 @@ class Scheduler:
             own.deadline = min(own.time + own.usable, self.orders.horizon)
             arrived = own.time + own.climb + problem.distances[own.node, post] / own.speed
             leaves = np.arange(min(own.deadline, until), arrived + _LEAST_HOVER, -15.0)
-            options = ((t, dispatch.nearest_stop(problem, own, post, t)) for t in leaves)
+            options = ((t, dispatch.soonest_stop(problem, own, post, t)) for t in leaves)
             left, stop = next(((t, stop) for t, stop in options if stop >= 0), (0, -1))
             if stop < 0:
                 break
