@@ -28,7 +28,8 @@ import cv2, json, sys
 boxes = cv2.CascadeClassifier(sys.argv[1]).detectMultiScale(cv2.imread(sys.argv[2]))
 print(json.dumps({"boxes": len(boxes)}))
 """
-_TOP_DOWN = {"quarter_turns": True, "margin": 0.2, "hit_rate": 0.995, "depth": 2}
+_TOP_DOWN: dict[str, Any] = {"size": 20, "stages": 15, "hit_rate": 0.99, "depth": 3}
+_TOP_DOWN |= {"quarter_turns": True, "margin": 0.2}
 
 
 def _pictures(options: argparse.Namespace) -> dict[Path, Any]:
@@ -144,7 +145,8 @@ def faces(options: argparse.Namespace) -> Iterator[str]:
         run = vision.train(data / sets.FACE_CROPS, data / "backgrounds", out=Path(folder, "run"))
         labels = sets.cmu_mit(data, Path(folder, "info.dat"))
         yield f"{run.verdict} It took {run.seconds:.0f} s."
-        yield table(_SCORES, [_scores("CMU+MIT", run.model, labels)])
+        theirs = _scores("OpenCV's file, at IoU 0.3 for its tighter boxes", _FACES, labels, iou=0.3)
+        yield table(_SCORES, [_scores("Ours, on CMU+MIT", run.model, labels), theirs])
         yield table(_AGREEMENT, [_agreement(run.model, list(_pictures(options).values()))])
 
 
@@ -152,9 +154,9 @@ def few(options: argparse.Namespace) -> Iterator[str]:
     """ORL's first 30 people train. The other 10 are pasted on backgrounds of another collection."""
     data, orl = options.vision_data.resolve(), np.load(options.data / "faces/orl-patches-24x24.npz")
     known, unknown = (orl[f"x_{part}"][orl[f"y_{part}"] == 1] for part in ("train", "test"))
-    rows = []
     with TemporaryDirectory() as folder:
         labels = sets.pasted(unknown, data / "backgrounds", Path(folder, "scenes"))
+        rows = [_scores("OpenCV's file", _FACES, labels)]
         for examples in (known, known[::30]):
             out = Path(folder, str(len(examples)))
             model = vision.train(examples, data / sets.FACE_SCENES, out=out, report=False).model
@@ -167,14 +169,11 @@ def overhead(options: argparse.Namespace) -> Iterator[str]:
     images = options.vision_data.resolve() / "hit-uav"
     with TemporaryDirectory() as folder:
         earlier, later = sets.hit_uav(images, Path(folder))
-        for label, settings in (
-            ("car", _TOP_DOWN),
-            ("person", _TOP_DOWN | {"quarter_turns": False}),
-        ):
-            chosen = {"label": label, "images": images}
-            run = vision.train(earlier, earlier, out=Path(folder, label), **chosen, **settings)
-            yield f"{run.verdict} It took {run.seconds:.0f} s."
-            yield table(_SCORES, [_scores(label, run.model, later, **chosen)])
+        cars = {"label": "car", "images": images}
+        run = vision.train(earlier, earlier, out=Path(folder, "run"), **cars, **_TOP_DOWN)
+        yield f"{run.verdict} It took {run.seconds:.0f} s."
+        rows = [_scores(f"IoU {iou}", run.model, later, iou=iou, **cars) for iou in (0.5, 0.3)]
+    yield table(_SCORES, rows)
 
 
 PARTS = {part.__name__: part for part in (agreement, speed, video, training, faces, few, overhead)}

@@ -42,8 +42,10 @@ class StageRecord:
     hit_rate: float
     false_alarm: float
     """Both are on the stage's own patches."""
+    reaching: float
+    """The share of newly altered examples that get as far as this stage."""
     false_windows: float
-    """In a 640×480 background, before this stage."""
+    """The windows of a 640×480 background that do."""
     seconds: float
 
 
@@ -90,12 +92,12 @@ class Course:
         began, detector = time.perf_counter(), Detector(self.state.cascade)
         rng = np.random.default_rng([self.seed, len(self.state.records)])
         negatives, false_windows = self._negatives(detector, stages is None, rng)
-        positives = self._positives(detector, negatives, rng)
+        positives, reaching = self._positives(detector, negatives, rng)
         table = integral_table(np.concatenate([positives, negatives]))
         boosted = self._boosted(Splitter(self._features, table, len(positives), rng, self.threads))
         cascade = self.state.cascade.with_stage(boosted.stage)
         counts = boosted.trees, len(positives), len(negatives)
-        rates = float(boosted.hit_rate), float(boosted.false_alarm), false_windows
+        rates = float(boosted.hit_rate), float(boosted.false_alarm), reaching, false_windows
         survivors = negatives[Detector(cascade).passes(negatives)]
         record = StageRecord(*counts, *rates, time.perf_counter() - began)
         self.state = State(cascade, survivors, (*self.state.records, record))
@@ -104,11 +106,8 @@ class Course:
         self, detector: Detector, until_clean: bool, rng: np.random.Generator
     ) -> tuple[Pixels, float]:
         """With how many windows pass in a standard picture."""
-        wanted, goal, last = (
-            self.settings.samples,
-            self.settings.false_windows,
-            self.state.records[-1:],
-        )
+        wanted, goal = self.settings.samples, self.settings.false_windows
+        last = self.state.records[-1:]
         expected = last[0].false_windows * last[0].false_alarm / self._windows if last else 1.0
         batches = [self.state.survivors[: wanted // 2]]
         found, passed, pictures = len(batches[0]), 0.0, 0.0
@@ -136,8 +135,10 @@ class Course:
             )
         return np.concatenate(batches)[:wanted], false_windows
 
-    def _positives(self, detector: Detector, behind: Pixels, rng: np.random.Generator) -> Pixels:
-        """Altered examples that the stages so far let through."""
+    def _positives(
+        self, detector: Detector, behind: Pixels, rng: np.random.Generator
+    ) -> tuple[Pixels, float]:
+        """Altered examples that the stages so far let through, and what share that is."""
         wanted, batches, found = self.settings.samples, [], 0
         laps = (rng.permutation(len(self.examples)) for _ in itertools.count())
         order, size = itertools.chain.from_iterable(laps), min(wanted, _BATCH)
@@ -153,7 +154,7 @@ class Course:
             if not self.state.records:
                 why = "have enough contrast: a window's grey levels must deviate by more than 10"
             raise StopError("no_positives", f"almost none of the examples {why}")
-        return np.concatenate(batches)[:wanted]
+        return np.concatenate(batches)[:wanted], found / (size * len(batches))
 
     def _boosted(self, splitter: Splitter) -> Boosted:
         settings = self.settings

@@ -24,6 +24,7 @@ _STRETCH = 0.05
 _GAMMA = 0.6
 _SHADING = 0.25
 _NOISE = 0.3
+_RELIT_SHARE = 0.6
 _BLURRED_SHARE = 0.3
 
 
@@ -115,7 +116,9 @@ def _relit(shade: NDArray[np.float32], rng: np.random.Generator) -> NDArray[np.f
     count, height, width = shade.shape
 
     def spread(reach: float) -> NDArray[np.float32]:
-        return rng.uniform(-reach, reach, (count, 1, 1)).astype(np.float32)
+        """Often 0. Backgrounds are not relit, so a change that all examples had would mark them."""
+        amounts = rng.uniform(-reach, reach, count) * (rng.random(count) < _RELIT_SHARE)
+        return np.asarray(amounts, np.float32)[:, None, None]
 
     for patch in np.flatnonzero(rng.random(count) < _BLURRED_SHARE):
         shade[patch] = opencv().GaussianBlur(shade[patch], (5, 5), rng.uniform(0.4, 0.9))

@@ -55,7 +55,12 @@ def write_training_report(run: RunFolder, result: Trained, plan: Plan) -> None:
         ),
         *_mistakes(result.objects, objects, "misses"),
         *_mistakes(result.backgrounds, backgrounds, "false-boxes"),
-        Section("Stages", "The two rates are on the stage's own patches.", rows=_rows(records)),
+        Section(
+            "Stages",
+            "The two rates are on a stage's own patches. If new examples fall away much faster, "
+            "raise the setting called samples.",
+            rows=_rows(records),
+        ),
         Section(
             "Settings",
             " ".join(result.unusable_lines),
@@ -148,10 +153,9 @@ def _rows(records: Sequence[StageRecord]) -> list[dict[str, object]]:
     return [
         {
             "Stage": number,
-            "Windows that reach it, in 640×480": readable(each.false_windows),
+            "Examples that reach it": f"{each.reaching:.1%}",
+            "Windows that do, in 640×480": readable(each.false_windows),
             "Trees": each.trees,
-            "Examples": f"{each.positives:,}",
-            "Backgrounds": f"{each.negatives:,}",
             "Hit rate": f"{each.hit_rate:.1%}",
             "False alarms": f"{each.false_alarm:.1%}",
             "Seconds": f"{each.seconds:.1f}",
