@@ -6,14 +6,18 @@ from pathlib import Path
 
 import optimize
 import racing
+import rescue_onboard
+import rescue_planning
 import rl
 import rl_algorithms
 import solve
 import study
 import tuning
+import vision
 
 _GROUPS = {"rl": rl.PARTS | rl_algorithms.PARTS, "optimize": optimize.PARTS, "tuning": tuning.PARTS}
 _GROUPS |= {"solve": solve.PARTS, "study": study.PARTS, "racing": racing.PARTS}
+_GROUPS |= {"vision": vision.PARTS, "rescue": rescue_planning.PARTS | rescue_onboard.PARTS}
 PARTS = {f"{group}.{name}": part for group, own in _GROUPS.items() for name, part in own.items()}
 
 
@@ -27,6 +31,9 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, default=30, help="for the long Atari runs")
     parser.add_argument("--zoo-seconds", type=float, default=600, help="for RL Zoo's tuner")
     parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="public data")
+    parser.add_argument("--vision-data", type=Path, default=Path("../vision"), help="pictures")
+    parser.add_argument("--scenarios", type=int, default=200, help="random rescue searches")
+    parser.add_argument("--sarenv", type=Path, default=Path("../SAREnv"), help="a clone of it")
     parser.add_argument("--peer-python", default=sys.executable, help="a Python with the peers")
     parser.add_argument("--mljar-python", default=sys.executable, help="one with mljar-supervised")
     options = parser.parse_args()

@@ -98,14 +98,14 @@ def test_an_unreachable_corner_says_what_battery_it_takes(plan):
 
 
 def test_a_vehicle_carries_the_fleet_along_an_area_too_long_for_it(plan):
-    lorry = {"role": "base", "speed_kmh": 8}, shapely.LineString([(0, -50), (9000, -50)])
+    lorry = {"role": "base", "speed_kmh": 5}, shapely.LineString([(0, -50), (9000, -50)])
     result = plan(({}, shapely.box(0, 0, 9000, 240)), lorry, battery_min=8, drones=2)
     assert result.coverage > 0.99
     west = result.scenario.area.bounds[0]
     for sortie in result.outcome.best.sorties:  # It is set down behind, and lands ahead.
         set_down, landed = sortie.points[[0, -1], 0] - west
-        assert set_down <= sortie.start * 8 / 3.6 + 30
-        assert landed >= min(sortie.end * 8 / 3.6, 9000) - 30
+        assert set_down <= sortie.start * 5 / 3.6 + 30
+        assert landed >= min(sortie.end * 5 / 3.6, 9000) - 30
 
 
 def test_ground_that_zones_shut_off_is_named(plan):

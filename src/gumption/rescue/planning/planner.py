@@ -73,6 +73,8 @@ def plan_flights(
         schedulers = [each.scheduler for each in patterns]
         if not scenario.roads.is_empty:
             schedulers.append(scheduler(laid["lawnmower"], roads=True))
+        if any(station.speed for station in scenario.stations):  # To sweep along with it.
+            schedulers.append(scheduler(layouts.lawnmower(scenario, spacing, turned=90)))
         tried += explore(schedulers, request.seed, progress)
         progress("Polishing the best")
         tried += refine(tried, request.weight, request.seed)
@@ -158,6 +160,6 @@ def _shortfall(best: Candidate) -> str:
             f"station, {gaps}."
         )
     return (
-        f"{opening}: no drone can get to a station near it while that station is there. "
+        f"{opening}: no plan was found that gets a drone to a station near it in time. "
         f"Add a station or drones, slow the vehicle, {gaps}."
     )

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import shapely
 from scipy.spatial.distance import cdist
 
 from gumption.core.kernels import Array
@@ -30,7 +31,7 @@ class Strategy:
     homing: float = 0.3
     tether: float = 0.0
     """How much ground within radio range is preferred."""
-    haste: float = 3.0
+    haste: float = 0.5
     """How much ground that a vehicle will leave behind is preferred."""
     relays: int = 0
 
@@ -154,10 +155,10 @@ class Scheduler:
 
     @cached_property
     def _radio(self) -> tuple[Array, float]:
-        """Where the base mostly is, and the shortest range."""
+        """Where the base goes, and the shortest range."""
         scenario = self.board.scenario
-        base = scenario.stations[0].road.centroid.coords[0]
-        return np.array([base]), 1000 * min(drone.range_km for drone in scenario.fleet.drones)
+        base = shapely.get_coordinates(scenario.stations[0].road.segmentize(200))
+        return base, 1000 * min(drone.range_km for drone in scenario.fleet.drones)
 
     def _out_of_touch(self, posts: list[int]) -> Array:
         """For each leg, in radio ranges."""

@@ -60,7 +60,7 @@ def explore(
         "thrift": Real(0.2, 12, log=True),
         "homing": Real(0, 0.9),
         "tether": Real(0.01, 8, log=True),
-        "haste": Real(0.3, 20, log=True),
+        "haste": Real(0.02, 3, log=True),
         "layout": Choice(range(len(schedulers))),
         **({"relays": Integer(0, spare)} if spare else {}),
     }
