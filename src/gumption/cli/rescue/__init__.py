@@ -2,7 +2,7 @@
 
 import typer
 
-from gumption.cli.rescue import plan, simulate, spot, triage
+from gumption.cli.rescue import explore, plan, simulate, spot, triage
 
 app = typer.Typer(help="Plan a drone search, spot survivors and rank them.", no_args_is_help=True)
 for command in (
@@ -10,5 +10,6 @@ for command in (
     simulate.simulate,
     spot.spot,
     triage.triage,
+    explore.explore,
 ):
     app.command()(command)

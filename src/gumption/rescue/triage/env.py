@@ -25,7 +25,7 @@ def observations(readings: Floats) -> Observation:
     return np.concatenate([np.where(is_dead, 0, distances), is_dead], axis=-1, dtype=np.float32)
 
 
-class Triage(gym.Env[Observation, int]):
+class Triage(gym.Env[Observation, Any]):
     """An episode is an incident with 24 simulated people, who are assessed one by one.
 
     Action 0 gives the one shown priority 1, the most urgent, and action 4 gives priority 5.

@@ -55,13 +55,13 @@ class Evidence:
 
 
 def weigh(agent: Agent, dead: Sequence[str], incidents: int, tuning: int, seed: int) -> Evidence:
-    """The rule is tuned on `tuning` other incidents with the same outage, as the policy is not."""
+    """The rule is tuned for this very outage, on `tuning` other incidents."""
     known, fresh = (
         simulated_incidents(count, np.random.default_rng([seed, stream])).without(dead)
         for count, stream in ((tuning, _TUNING), (incidents, _TESTING))
     )
-    orders = np.zeros_like(fresh.risk), tuned_rule(known)(fresh.readings), -fresh.risk
-    first_come, rule, oracle = map(fresh.lives_saved, orders)
+    first_come, oracle = map(fresh.lives_saved, (np.zeros_like(fresh.risk), -fresh.risk))
+    rule = fresh.lives_saved(tuned_rule(known)(fresh.readings))
     policy = fresh.lives_saved(priorities(fresh.readings, agent))
     differences = first_come, policy - first_come, policy - rule, oracle - first_come
     return Evidence(tuple(dead), *map(mean_score, differences))

@@ -42,7 +42,7 @@ class Ranking(Reported):
 
     @property
     def dead(self) -> list[str]:
-        return _sensors(np.isnan(self.finds.readings).all(axis=0))
+        return _sensors(np.asarray(np.isnan(self.finds.readings).all(axis=0)))
 
     @property
     def verdict(self) -> str:

@@ -1,0 +1,1 @@
+"""People in pictures from a drone, and where they are on the ground."""

@@ -1,0 +1,1 @@
+"""Fitting the spotter to labelled pictures."""
