@@ -39,7 +39,7 @@ def speed(options: argparse.Namespace) -> Iterator[str]:
             file = Path(folder) / "area.geojson"
             file.write_text(json.dumps(searches.square(square_km)))
             command = [sys.executable, "-m", "gumption", "rescue", "plan", file, "--drones", 10]
-            runs.append(run_json([*command, "--json"]))
+            runs.append(run_json([*command, "--battery-min", 50, "--json"]))
     cold, small, large = (run["wall"] for run in runs)
     yield (
         f"25 km²: {small:.1f} s ({verdict(small <= 10)}); the first run took {cold:.1f} s. "

@@ -27,7 +27,7 @@ def plan(
         Path | None, Option(metavar="FILE", help="A table of lat, lon and probability.")
     ] = None,
     algo: Annotated[
-        str, Option(metavar="A", help="planned, lawnmower, square or spiral.")
+        str, Option(metavar="A,B,…", help="planned, lawnmower, square or spiral.")
     ] = "planned",
     weight: Annotated[float, Option(metavar="W", help="1 is coverage, 0 is connectivity.")] = 0.9,
     urgency: Annotated[str, Option(metavar="U", help="low, normal, high or critical.")] = "normal",

@@ -62,8 +62,9 @@ def plan(
 
     `base` and `last_known` are (latitude, longitude). With no area, it plans a made-up example.
     """
-    words = algo.strip().lower().removeprefix("expanding-"), urgency.strip().lower()
-    request = Request(words[0], weight, words[1], redundancy, minutes, allow_gaps, seed)
+    algos = tuple(name.strip().removeprefix("expanding-") for name in algo.lower().split(","))
+    urgency = urgency.strip().lower()
+    request = Request(algos, weight, urgency, redundancy, minutes, allow_gaps, seed)
     flags = {"range_km": range_km, "battery_min": battery_min, "wind": wind}
     aircraft, features = read_fleet(fleet, drones, **flags), read_map(area)
     _check(request, len(aircraft), spread_km)
@@ -77,6 +78,7 @@ def plan(
     options = {name: _as_typed(given) for name, given in places.items()}
     options |= {"fleet": _as_file(fleet), "likelihood": _as_file(likelihood), "drones": drones}
     options |= {**flags, "spread_km": spread_km, **vars(request)}
+    options["algo"] = ",".join(options.pop("algos"))
     folder = RunFolder.create(out, "rescue-plan", scenario.name, seed, options)
     paths = _write_missions(folder.path.absolute(), scenario, best, files)
     own = best.candidate
@@ -97,8 +99,8 @@ def plan(
 
 def _check(request: Request, drones: int, spread_km: float) -> None:
     check_at_least(seed=(request.seed, 0))
-    if request.algo not in ALGORITHMS:
-        raise unknown_name("algorithm", request.algo, ALGORITHMS)
+    for name in set(request.algos) - set(ALGORITHMS):
+        raise unknown_name("algorithm", name, ALGORITHMS)
     if request.urgency not in URGENCIES:
         raise unknown_name("urgency", request.urgency, URGENCIES)
     if not (is_finite(request.weight) and 0 <= request.weight <= 1):

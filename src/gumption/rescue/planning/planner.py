@@ -25,7 +25,7 @@ _OVERHEAD = 1.5  # A search takes up to this many times the length of its lanes.
 
 @dataclass(frozen=True)
 class Request:
-    algo: str
+    algos: tuple[str, ...]
     weight: float
     urgency: str
     redundancy: int
@@ -61,7 +61,7 @@ def plan_flights(
     def scheduler(layout: layouts.Layout, *, roads: bool = False) -> Scheduler:
         return Scheduler(lay_board(scenario, ground, layout, roads=roads), orders)
 
-    names = layouts.PATTERNS if request.algo == PLANNED else [request.algo]
+    names = layouts.PATTERNS if PLANNED in request.algos else request.algos
     laid = {name: layouts.PATTERNS[name](scenario, spacing) for name in names}
     patterns = []
     for name, layout in laid.items():
@@ -69,7 +69,7 @@ def plan_flights(
         own = scheduler(layout)
         patterns.append(Candidate.tried(name, own, Strategy(), own.pattern()))
     tried = list(patterns)
-    if request.algo == PLANNED:
+    if PLANNED in request.algos:
         schedulers = [each.scheduler for each in patterns]
         if not scenario.roads.is_empty:
             schedulers.append(scheduler(laid["lawnmower"], roads=True))
