@@ -166,3 +166,11 @@ def test_tab_separated_text_keeps_quotes_that_were_never_escaped():
     assert read_table("a.tsv").cells("column 2") == ['"Wait', '"Win" now', 'fine"']
     Path("b.tsv").write_text('ham\t"two\nlines"\nham\t"a ""b"""\n')
     assert read_table("b.tsv").cells("column 2") == ["two\nlines", 'a "b"']
+
+
+def test_a_name_matches_when_it_is_written_as_words():
+    Path("laps.csv").write_text("Cur Lap Time,speed x\n1,2\n3,4\n5,6\n7,fast\n")
+    table = read_table("laps.csv")
+    assert table.numbers("curLapTime").tolist() == [1, 3, 5, 7]
+    with pytest.raises(InputError, match=r"is not a number\. Mend it\.$"):
+        table.numbers("speedX")

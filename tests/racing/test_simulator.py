@@ -152,3 +152,26 @@ def test_a_lap_is_clean_unless_it_leaves_the_track_or_meets_a_wall(
     ticks["lastLapTime"][3:], ticks["trackPos"][1], ticks["damage"][1:] = 9.01, track_pos, damage
     [lap] = laps_of(ticks, ring)
     assert (lap.seconds, lap.clean, lap.flying) == (9.01, clean, False)
+
+
+@pytest.mark.parametrize(
+    "action", [[0, 1], "left", [[0, 1, 0]] * 2, {"steer": "hard"}, {"focus": []}]
+)
+def test_a_misshapen_action_is_explained(action):
+    env = gym.make("gumption/Racing-v0")
+    env.reset()
+    with pytest.raises(InputError, match=r"for each car|takes a number"):
+        env.step(action)
+
+
+def test_a_batch_takes_an_action_for_each_car():
+    cars = gym.make_vec("gumption/Racing-v0", 2, render_mode=None)
+    cars.reset()
+    with pytest.raises(InputError, match="for each car"):
+        cars.step([0, 1, 0])
+
+
+@pytest.mark.parametrize("variety", [4, -0.1])
+def test_variety_is_a_share(variety):
+    with pytest.raises(InputError, match="is a share"):
+        gym.make("gumption/Racing-v0", variety=variety)

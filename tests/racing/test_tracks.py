@@ -126,3 +126,8 @@ def test_the_ideal_line_stays_on_the_track_and_beats_milder_ones(name):
 def test_every_installed_track_loads_with_torcs_own_length():
     lengths = {name: racing.track(name).length for name in installed_tracks()}
     assert {name: lengths[name] for name in TORCS_LENGTHS} == pytest.approx(TORCS_LENGTHS, abs=0.01)
+
+
+def test_a_name_too_long_for_a_file_is_just_unknown():
+    with pytest.raises(InputError, match="no track called"):
+        racing.track("x" * 300)

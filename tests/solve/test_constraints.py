@@ -11,7 +11,9 @@ import pytest
 from gumption import InputError
 from gumption.solve import Constraints, colouring, queens, sudoku
 from gumption.solve.constraints import model
+from gumption.solve.constraints.grids import read_puzzles
 from gumption.solve.constraints.running import ALGORITHMS
+from gumption.solve.constraints.tabu import TabuSearch
 
 DATA = Path(__file__).parents[3] / "shared/data"
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="needs the shared data")
@@ -237,3 +239,43 @@ def test_hard_sudoku():
 def test_known_chromatic_numbers(name, fewest):
     found = colouring(DATA / f"logic/col/{name}.col")
     assert (found.colours, found.optimal) == (fewest, True)
+
+
+def with_hidden_colouring(vertices, colours, density):
+    graph = nx.gnp_random_graph(vertices, density, 0)
+    graph.remove_edges_from([edge for edge in graph.edges if (edge[0] - edge[1]) % colours == 0])
+    return graph
+
+
+def test_tabu_search_finds_a_hidden_colouring():
+    graph = with_hidden_colouring(150, 8, 0.6)
+    found = colouring(graph, 8, algo="forward")
+    assert (found.status, found.colours) == ("solved", 8)
+    assert all(trial.ending == "undecided" for trial in found.trials)
+    assert all(found.colouring[one] != found.colouring[other] for one, other in graph.edges)
+
+
+def test_tabu_search_claims_nothing_that_cannot_be_done():
+    ring = [{(vertex - 1) % 5, (vertex + 1) % 5} for vertex in range(5)]
+    turns = TabuSearch(ring).without_last([1, 2, 1, 2, 3])
+    assert list(itertools.islice(turns, 3)) == [None] * 3
+    assert set(next(TabuSearch(ring).without_last([1, 2, 3, 2, 4]))) == {1, 2, 3}
+
+
+def test_a_spreadsheets_empty_row_is_blanks_within_a_puzzle_and_nothing_between_puzzles():
+    def rows(puzzle):
+        return [",".join(puzzle[at : at + 9]).replace(".", "") for at in range(0, 81, 9)]
+
+    def read(*lines):
+        return [each.digits for each in read_puzzles("\n".join(lines))]
+
+    empty, topless = "," * 8, "." * 9 + SOLVED[9:]
+    assert read("Mine" + empty, empty, *[*rows(SOLVED), empty] * 9) == [SOLVED] * 9
+    assert read("```", *rows(topless), "```") == [topless.replace(".", "0")]
+    assert read(*rows(PUZZLE) * 9) == [PUZZLE.replace(".", "0")] * 9
+    assert read(*[empty] * 9) == ["0" * 81]
+
+
+def test_an_endless_range_is_refused():
+    with pytest.raises(InputError, match="too many values"):
+        Constraints({"a": range(10**30)})

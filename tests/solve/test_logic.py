@@ -330,3 +330,18 @@ def test_published_statuses():
         assert prove(file).status == ("proved" if follows else "does-not-follow")
     for file in LOGIC.glob("cnf/*f[15]*.cnf"):
         assert sat(file).status == "un" * file.name.startswith("uu") + "satisfiable"
+
+
+@pytest.mark.parametrize("count", [5, 64])
+def test_tptps_numbers_are_distinct_however_many(count):
+    facts = " & ".join(f"p({number})" for number in range(count))
+    known = KnowledgeBase(f"fof(facts, axiom, {facts} & a = 3).")
+    assert len(known.clauses) < 10 * count
+    assert known.ask("a != 4").status == "proved"
+    assert known.ask("a != 3").status == "does-not-follow"
+
+
+@pytest.mark.parametrize("name", ["a" * 5000, "a\0.p"], ids=["too long", "NUL"])
+def test_an_include_that_cannot_be_a_files_name_is_not_found(name):
+    with pytest.raises(InputError, match="is not beside it"):
+        KnowledgeBase(f"include('{name}').")

@@ -216,3 +216,12 @@ def test_a_comparison_draws_them_all():
     assert all(name in drawing for name in EVERY.split(","))
     features = json.loads((found.run / "path.geojson").read_text())["features"]
     assert features[0]["geometry"]["coordinates"] == found.path
+
+
+@pytest.mark.parametrize("digits", [400, 5000])
+def test_numbers_too_large_to_work_with_are_refused(digits):
+    Path("far.json").write_text(f'{{"type": "Point", "coordinates": [{"9" * digits}, 0]}}')
+    with pytest.raises(InputError, match="not finite"):
+        path("far.json", (0, 0), (1, 1))
+    with pytest.raises(InputError, match="--radius"):
+        path([], (0, 0), (1, 1), radius=1e200)

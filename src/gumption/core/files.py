@@ -9,6 +9,11 @@ from pathlib import Path
 from gumption.core.errors import InputError, StorageError
 
 
+def is_file(source: object) -> bool:
+    """Whatever a user gave. `Path.is_file` would raise on what is too long for a name."""
+    return isinstance(source, str | Path) and os.path.isfile(source)  # noqa: PTH113
+
+
 def read_bytes(path: Path, most_megabytes: float) -> bytes:
     try:
         if (megabytes := path.stat().st_size / 1e6) > most_megabytes:

@@ -10,6 +10,7 @@ from gymnasium.spaces import Box, Dict
 from gymnasium.vector.utils import batch_space
 
 from gumption.core.errors import InputError, unknown_name
+from gumption.core.settings import is_finite
 from gumption.racing.aids import shift
 from gumption.racing.sensors import (
     CONTROL_NAMES,
@@ -94,6 +95,12 @@ class Racing(gym.Env[Observation, Any]):
         self._cars = None
 
 
+def _simulator(track: Track, count: int, variety: float = 0.0, **options: Any) -> Simulator:
+    if not (is_finite(variety) and 0 <= variety < 1):
+        raise InputError(f"variety is a share from 0 to under 1, such as 0.04, not {variety!r}.")
+    return Simulator([track], count, variety=variety, **options)
+
+
 def simulated(
     track: finding.TrackSource = finding.DEFAULT_TRACK,
     rays: Sequence[float] = RAYS,
@@ -102,7 +109,7 @@ def simulated(
     **options: Any,
 ) -> Racing:
     circuit = finding.track(track)
-    cars = Simulator([circuit], scatter=scatter, variety=variety, rays=rays)
+    cars = _simulator(circuit, 1, variety, scatter=scatter, rays=rays)
     return Racing(lambda: cars, lambda: circuit, **options)
 
 
@@ -133,8 +140,11 @@ class RacingFleet(gym.vector.VectorEnv[Observation, Any, Any]):
         max_episode_steps: int,
         track: finding.TrackSource = finding.DEFAULT_TRACK,
         off_track_ends: bool = True,
+        render_mode: str | None = None,
         **options: Any,
     ) -> None:
+        if render_mode is not None:
+            raise InputError('To render many cars, give vectorization_mode="sync".')
         self.num_envs, self._limit, self._off_track_ends = (
             num_envs,
             max_episode_steps,
@@ -142,7 +152,7 @@ class RacingFleet(gym.vector.VectorEnv[Observation, Any, Any]):
         )
         self.single_observation_space, self.single_action_space = _spaces()
         self.observation_space, self.action_space = (batch_space(s, num_envs) for s in _spaces())
-        self._cars = Simulator([finding.track(track)], num_envs, **options)
+        self._cars = _simulator(finding.track(track), num_envs, **options)
         self._age, self._ended = np.zeros(num_envs, int), np.zeros(num_envs, bool)
 
     def reset(
@@ -176,8 +186,14 @@ def _advanced(cars: Cars, controls: Records) -> tuple[Any, Any]:
 
 
 def _automatic(cars: Cars, actions: Any) -> Records:
-    controls = blank_controls(len(cars.sensors))
-    for name, column in zip(_PEDALS, np.reshape(actions, (-1, len(_PEDALS))).T, strict=True):
+    controls = blank_controls(count := len(cars.sensors))
+    try:
+        rows = np.asarray(actions, float).reshape(count, len(_PEDALS))
+    except (TypeError, ValueError):
+        raise InputError(
+            f"Expected (steer, accel, brake) for each car, not {actions!r:.60}."
+        ) from None
+    for name, column in zip(_PEDALS, rows.T, strict=True):
         controls[name] = column
     shift(cars.sensors, controls)
     return controls
@@ -189,5 +205,8 @@ def _manual(action: Mapping[str, Any]) -> Records:
     for name in action.keys() - {"meta"}:
         if name not in CONTROL_NAMES:
             raise unknown_name("control", name, [*CONTROL_NAMES, "meta"])
-        controls[name] = np.ravel(action[name])[0]
+        try:
+            controls[name] = np.asarray(action[name], float).flat[0]
+        except (TypeError, ValueError, IndexError):
+            raise InputError(f"{name} takes a number, not {action[name]!r:.60}.") from None
     return controls

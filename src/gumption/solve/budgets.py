@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self, TypeVar, cast
 
 from gumption.core.clock import Stopwatch
+from gumption.core.files import is_file
 from gumption.core.settings import check_seconds
 
 Result = TypeVar("Result")
@@ -18,7 +19,7 @@ def silent(line: str) -> None:
 
 def announce_reading(file: Path, progress: Progress) -> None:
     """If it is large enough to keep the user waiting."""
-    if file.is_file() and file.stat().st_size > 1e6:
+    if is_file(file) and file.stat().st_size > 1e6:
         progress(f"Reading {file.name}…")
 
 

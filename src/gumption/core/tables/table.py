@@ -82,7 +82,7 @@ class Table:
         if _key(name) in map(_key, self._hints.text) or cells.is_code:
             return cells.words()
         if self.holds_numbers(name):
-            return self._numbers(name)
+            return self._numbers(name, could_be_text=True)
         return self._dates(name) if _mostly(cells, cells.is_date) else cells.words()
 
     def cells(self, name: str) -> Sequence[Any]:
@@ -142,10 +142,10 @@ class Table:
             raise unknown_name(f"column of {self.source}", name, self.names)
         return found
 
-    def _numbers(self, name: str) -> "pd.Series[Any]":
+    def _numbers(self, name: str, *, could_be_text: bool = False) -> "pd.Series[Any]":
         cells = self._cells(name)
         mark = self._hints.decimal or self._mark(cells)
-        self._refuse_strays(name, cells.is_number[mark], "a number")
+        self._refuse_strays(name, cells.is_number[mark], "a number", could_be_text=could_be_text)
         return cells.numbers(mark)
 
     def _mark(self, cells: Cells) -> str:
@@ -174,16 +174,19 @@ class Table:
             doubt = f"dates like {text!r} could have the day or the month first"
             raise ambiguous(self.where(row), doubt, "dates=day-first", "dates=month-first")
         dates = cells.dates(day_first=day_first)
-        self._refuse_strays(name, dates.notna(), "a date")
+        self._refuse_strays(name, dates.notna(), "a date", could_be_text=True)
         return cells.spread(dates)
 
-    def _refuse_strays(self, name: str, fits: "pd.Series[bool]", kind: str) -> None:
+    def _refuse_strays(
+        self, name: str, fits: "pd.Series[bool]", kind: str, *, could_be_text: bool
+    ) -> None:
         cells = self._cells(name)
         if (strays := ~fits & ~cells.missing).any():
             row, text = cells.first_row(strays)
+            otherwise = f", or if the column is text, say so with --read text={name}"
             raise InputError(
-                f"{self.where(row)}: {text!r:.60} in the column {name} is not {kind}. Mend it, "
-                f"or if the column is text, say so with --read text={name}."
+                f"{self.where(row)}: {text!r:.60} in the column {name} is not {kind}. "
+                f"Mend it{otherwise * could_be_text}."
             )
 
 
@@ -193,7 +196,7 @@ def _mostly(cells: Cells, fits: "pd.Series[bool]") -> bool:
 
 
 def _key(name: str) -> str:
-    return re.sub(r"[\s_-]+", " ", name).strip().casefold()
+    return re.sub(r"[\s_-]+", "", name).casefold()
 
 
 def _distinct(names: Iterable[str]) -> list[str]:

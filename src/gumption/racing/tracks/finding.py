@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from gumption.core.errors import InputError, unknown_name
+from gumption.core.files import is_file
 from gumption.racing.torcs.installation import installed_tracks
 from gumption.racing.tracks.outlines import BUILT_IN, built_in, generated
 from gumption.racing.tracks.torcs_file import read_track
@@ -22,9 +23,9 @@ def track(source: TrackSource = DEFAULT_TRACK) -> Track:
         return built_in(name)
     if drawn := re.fullmatch(r"random(?:[-:_ ](\d{1,18}))?", name):
         return generated(int(drawn[1] or 0))
-    if (inside := path / f"{path.resolve().name}.xml").is_file():
+    if is_file(inside := path / f"{path.resolve().name}.xml"):
         return read_track(inside)
-    if path.is_file() or name.endswith(".xml"):
+    if is_file(path) or name.endswith(".xml"):
         return read_track(path)
     if name in (installed := installed_tracks()):
         return read_track(installed[name])

@@ -15,7 +15,10 @@ from gumption.solve.constraints.graphs import Graph, greedily, large_clique, pee
 from gumption.solve.constraints.problems import MAX_SIZE, SECONDS, Constraints
 from gumption.solve.constraints.results import Effort
 from gumption.solve.constraints.running import ALGORITHMS, Search
+from gumption.solve.constraints.tabu import TabuSearch
 from gumption.solve.outcomes import open_run
+
+_SIZE_FOR_A_TURN = 200_000
 
 
 class _Bounds:
@@ -31,17 +34,43 @@ class _Bounds:
         self.trials: dict[int, Trial] = {}
 
     def closing(self, wanted: int | None) -> Iterator[None]:
-        """Both ends take turns, since a count in between can be far harder than either."""
+        """Both ends take turns, since a count in between can be far harder than either.
+
+        Tabu search has a turn before each.
+        """
         running: dict[int, Iterator[None]] = {}
+        lowering = self._lowering()
         while self.lower < self.upper if wanted is None else self.lower <= wanted < self.upper:
             counts = {self.lower, self.upper - 1} if wanted is None else {wanted}
             running = {count: running.get(count) or self._trying(count) for count in sorted(counts)}
             for steps in running.values():
-                next(steps, None)
+                upper = self.upper
+                next(lowering, None)
+                if self.upper == upper:
+                    next(steps, None)
                 yield
+                if self.upper < upper:
+                    break
+
+    def _lowering(self) -> Iterator[None]:
+        tabu = TabuSearch(self._neighbours)
+        while self.lower < (upper := self.upper) and upper * len(self.best) <= self._max_size:
+            for found in tabu.without_last(self.best):
+                if found:
+                    self.best, self.upper = found, max(found)
+                yield
+                if self.upper < upper:
+                    break
 
     def _trying(self, count: int) -> Generator[None, None, None]:
-        search, core = self._search(count)
+        """A vertex with fewer neighbours than colours can be left until last."""
+        core = list(itertools.dropwhile(lambda vertex: self._peeled[vertex] < count, self._peeled))
+        size = count * (len(core) + 2 * sum(map(self._peeled.__getitem__, core)))
+        # A large model is slow to build, and tabu search may yet make it needless.
+        yield from [None] * (min(size, self._max_size) // _SIZE_FOR_A_TURN)
+        if size > self._max_size:
+            raise LimitError("--max-size")
+        search = self._search(count, core)
         for _ in search.solving(1):
             self.trials[count] = Trial(count, "undecided", *search.effort)
             yield
@@ -53,20 +82,16 @@ class _Bounds:
             self.best = greedily(self._neighbours, self._order, known)
             self.upper = max(self.best)
 
-    def _search(self, count: int) -> tuple[Search, list[int]]:
-        """A vertex with fewer neighbours than colours can be left until last."""
-        core = list(itertools.dropwhile(lambda vertex: self._peeled[vertex] < count, self._peeled))
+    def _search(self, count: int, core: list[int]) -> Search:
         inside = set(core)
         edges = [(one, to) for one in core for to in self._neighbours[one] & inside if one < to]
-        if count * (len(core) + 2 * len(edges)) > self._max_size:
-            raise LimitError("--max-size")
         model = Constraints(dict.fromkeys(core, range(1, count + 1)), max_size=self._max_size)
         for edge in edges:
             model.all_different(edge)
         given = dict(
             zip(filter(inside.__contains__, self.clique), itertools.count(1), strict=False)
         )
-        return model.search(given, self._algo, interchangeable=True), core
+        return model.search(given, self._algo, interchangeable=True)
 
 
 def colouring(

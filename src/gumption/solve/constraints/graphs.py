@@ -11,6 +11,7 @@ from gumption.core.files import read_text
 
 _HEADER = re.compile(r"^[ \t]*p\s+\w+\s+(\d{1,9})\s+(\d{1,12})\s*$", re.IGNORECASE | re.MULTILINE)
 _MOST_VERTICES, _CLIQUE_TRIES = 1_000_000, 200
+_CLIQUE_WORK = 10_000_000  # Vertices looked up, after which no more tries begin.
 
 
 class Graph(NamedTuple):
@@ -61,14 +62,17 @@ def greedily(
 
 def large_clique(neighbours: Sequence[set[int]], order: Sequence[int]) -> list[int]:
     """Grown from each of the first vertices, by the one that leaves the most to choose from."""
-    best: list[int] = []
+    best, work = list[int](), 0
     for first in order[:_CLIQUE_TRIES]:
         clique, common = [first], neighbours[first]
         while common and len(clique) + len(common) > len(best):
             some = sorted(common)[:_CLIQUE_TRIES]
+            work += len(some) * len(common)
             clique.append(max(some, key=lambda vertex: len(common & neighbours[vertex])))
             common = common & neighbours[clique[-1]]
         best = max(best, clique, key=len)
+        if work > _CLIQUE_WORK:
+            break
     return best
 
 

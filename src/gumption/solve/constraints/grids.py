@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gumption.core.errors import InputError
-from gumption.core.files import read_text
+from gumption.core.files import is_file, read_text
 
 _CELLS = np.arange(81).reshape(9, 9)
 _BOXES = _CELLS.reshape(3, 3, 3, 3).swapaxes(1, 2).reshape(9, 9)
@@ -20,6 +20,7 @@ UNITS: dict[str, list[int]] = {
 
 _BLANKS = str.maketrans(dict.fromkeys(".0_*?xX·", "0"))
 _WHOLE = re.compile(r"(?<![\w.*?-])[\d._*?xX·-]{81}(?![\w.*?-])")
+_EMPTY_ROW = re.compile(r'[" ]*(?:[,;\t][" ]*){8,9}')
 _WORD = re.compile(r"[^\W\d_xX]")
 
 
@@ -57,13 +58,6 @@ def read_puzzles(source: Any) -> list[Puzzle]:
     return puzzles
 
 
-def is_file(source: object) -> bool:
-    try:
-        return isinstance(source, str | Path) and Path(source).is_file()
-    except OSError:  # Too long for a name.
-        return False
-
-
 def _as_text(rows: Any) -> str:
     if isinstance(rows, str):
         return rows
@@ -73,8 +67,7 @@ def _as_text(rows: Any) -> str:
 
 def _parsed(text: str, name: str) -> Iterator[Puzzle]:
     rows, began = list[str](), 0
-    for number, line in enumerate(text.splitlines(), start=1):
-        line = line.partition("#")[0]
+    for number, line in enumerate(_without_spacers(text.splitlines()), start=1):
         if whole := _WHOLE.search(line):  # Anything beside it is a rating, a name or its solution.
             digits = whole[0].translate(_BLANKS).replace("-", "0")
         elif not (digits := _cells(line, is_within=bool(rows))):
@@ -93,6 +86,21 @@ def _parsed(text: str, name: str) -> Iterator[Puzzle]:
         raise InputError(f"{name} {began}: this puzzle has {len(rows)} rows, and needs 9.")
 
 
+def _without_spacers(lines: list[str]) -> list[str]:
+    """Or comments. A spreadsheet's empty rows are blanks, unless all lie between whole puzzles."""
+    lines = [line.partition("#")[0] for line in lines]
+    if not any(map(_EMPTY_ROW.fullmatch, lines)):
+        return lines
+    rows = 0
+    for line in lines:
+        if not _EMPTY_ROW.fullmatch(line):
+            rows += len(_cells(line, is_within=False)) == 9
+        elif rows % 9:
+            return lines
+    are_spacers = rows and not rows % 9
+    return ["" if are_spacers and _EMPTY_ROW.fullmatch(line) else line for line in lines]
+
+
 def _cells(line: str, *, is_within: bool) -> str:
     """None of a title, or of a line that is only ruled."""
     fields = [field.strip('" ').removesuffix(".0") for field in re.split(r"[,;\t]", line)]
@@ -107,4 +115,4 @@ def _cells(line: str, *, is_within: bool) -> str:
 
 def _is_ruling(line: str) -> bool:
     marks = re.sub(r"[\s|,;]", "", line)
-    return marks != "-" * 9 and not re.search(r"[^-=+─-╿]", marks)
+    return marks != "-" * 9 and not re.search(r"[^-=+`─-╿]", marks)

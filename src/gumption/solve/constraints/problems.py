@@ -49,6 +49,8 @@ class Constraints:
 
     def variables(self, names: Iterable[Hashable], domain: Iterable[Hashable]) -> None:
         """Add variables that can each take any of these values, which are tried in this order."""
+        if isinstance(domain, range):  # Too long a one is refused before it is listed.
+            self._check_room(len(domain[: max(self._room, 0) + 1]))
         try:
             values = tuple(dict.fromkeys(itertools.islice(domain, max(self._room, 0) + 1)))
         except TypeError:
@@ -209,6 +211,9 @@ class Constraints:
         self._constraints.append(constraint)
 
     def _grow(self, size: int) -> None:
+        self._check_room(size)
+        self._room, self._compiled = self._room - size, None
+
+    def _check_room(self, size: int) -> None:
         if size > self._room:
             raise InputError("The problem has too many values. Raise --max-size (max_size).")
-        self._room, self._compiled = self._room - size, None

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from gumption.core.commands import command_line, name_of
 from gumption.core.errors import InputError
 from gumption.core.figures import BLUE, ORANGE, composite
+from gumption.core.files import is_file
 from gumption.core.report import Section
 from gumption.core.run_folder import RunFolder
 from gumption.core.settings import check_seconds
 from gumption.solve.budgets import Budget, Progress, silent, status_after
 from gumption.solve.compiling import spending
-from gumption.solve.constraints.grids import UNITS, Puzzle, is_file, read_puzzles
+from gumption.solve.constraints.grids import UNITS, Puzzle, read_puzzles
 from gumption.solve.constraints.problems import COMPARED_SECONDS, SECONDS, Constraints
 from gumption.solve.constraints.results import Effort, compared_lines, compared_sections
 from gumption.solve.constraints.running import algorithms_for

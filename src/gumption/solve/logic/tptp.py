@@ -6,14 +6,15 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from gumption.core.files import read_text
+from gumption.core.files import is_file, read_text
 from gumption.solve.logic.formulas import Formula, Statement, atom, atoms_in, closed, negation
 from gumption.solve.logic.parsing import Parser, Token
-from gumption.solve.logic.terms import EQUALS, subterms
+from gumption.solve.logic.terms import EQUALS, Term, subterms
 
 SIGNATURE = re.compile(r"(?<![^\r\n])[ \t]*(fof|cnf|tff|thf|tcf|include)\s*\(")
 MOST_MEGABYTES = 20
 
+_MOST_PAIRED = 30
 _GOALS = ["conjecture", "question"]
 _ROLES = [*_GOALS, "axiom", "hypothesis", "definition", "assumption", "lemma", "theorem"]
 _ROLES += ["corollary", "negated_conjecture", "plain"]
@@ -82,8 +83,8 @@ class _Tptp(Parser):
         wanted = {each.text for each in self._listed()} if self.takes(",") else None
         folder = files[-1].parent if files else Path.cwd()
         folders = [folder, *folder.parents[:2], Path(os.environ.get("TPTP", folder))]
-        places = (Path(each, name.text.strip("'")).resolve() for each in folders)
-        if not (file := next(filter(Path.is_file, places), None)):
+        places = (Path(each, name.text.strip("'")) for each in folders)
+        if not (file := next(map(Path.resolve, filter(is_file, places)), None)):
             raise self.fault(
                 name, f"{name.text} is not beside it. Set TPTP to the library's folder."
             )
@@ -105,5 +106,15 @@ def _distinct_objects(statements: list[Statement]) -> list[Statement]:
         return []
     terms = dict.fromkeys(term for each in atoms for place, term in subterms(each) if place)
     objects = [term for term in terms if re.fullmatch(r'".*"|0|-?[1-9]\d*', term[0])]
-    pairs = itertools.combinations(objects, 2)
-    return [Statement(negation(atom((EQUALS, *pair))), "distinct objects") for pair in pairs]
+    return [Statement(formula, "distinct objects") for formula in _all_different(objects)]
+
+
+def _all_different(objects: list[Term]) -> Iterator[Formula]:
+    """Many have too many pairs. They are numbered instead, and any two differ in a binary digit."""
+    if len(objects) <= _MOST_PAIRED:
+        yield from (negation(atom((EQUALS, *pair))) for pair in itertools.combinations(objects, 2))
+        return
+    for digit in range(len(objects).bit_length()):
+        for number, term in enumerate(objects):
+            is_set = atom((f"$digit{digit}", term))
+            yield is_set if number >> digit & 1 else negation(is_set)

@@ -18,7 +18,7 @@ from gumption.core.kernels import Array
 from gumption.core.settings import check_at_least
 
 MAX_VERTICES = 200_000
-_LARGEST = 1e100  # Squares of anything larger would overflow.
+LARGEST = 1e100  # Squares of anything larger would overflow.
 _MEMBERS = {"featurecollection": "features", "geometrycollection": "geometries"}
 
 
@@ -29,7 +29,7 @@ def read_obstacles(source: Any, max_vertices: int | None = None) -> Array:
     if isinstance(source, str | Path):
         name = str(source)
         try:
-            source = json.loads(read_text(Path(source), max(100, most / 2000)))
+            source = json.loads(read_text(Path(source), max(100, most / 2000)), parse_int=float)
         except json.JSONDecodeError as error:
             where = f"line {error.lineno}, column {error.colno}"
             raise InputError(f"{name}, {where}: this is not GeoJSON. {error.msg}.") from None
@@ -42,7 +42,7 @@ def read_obstacles(source: Any, max_vertices: int | None = None) -> Array:
         raise InputError(
             f"{name}: {len(corners):,} vertices, and the limit is {most:,}. Raise --max-vertices."
         )
-    if len(wild := owners[~(np.abs(corners) < _LARGEST).all(axis=1)]):
+    if len(wild := owners[~(np.abs(corners) < LARGEST).all(axis=1)]):
         raise InputError(
             f"{name}: obstacle {numbers[wild[0]] + 1} has a corner that is not finite."
         )
@@ -57,9 +57,9 @@ def numbers_in(given: Any, option: str, names: str) -> Array:
     try:
         words = re.split(r"[,;\s]+", given.strip("()[] ")) if isinstance(given, str) else given
         numbers = np.array(getattr(words, "coords", [words])[0], float)
-        if numbers.shape == (names.count(",") + 1,) and (np.abs(numbers) < _LARGEST).all():
+        if numbers.shape == (names.count(",") + 1,) and (np.abs(numbers) < LARGEST).all():
             return numbers
-    except (TypeError, ValueError, NotImplementedError):
+    except (TypeError, ValueError, OverflowError, NotImplementedError):
         pass
     raise InputError(f"{option} takes the numbers {names}, but was given {given!r:.60}.")
 
@@ -95,7 +95,7 @@ def _geojson(item: Mapping[str, Any], name: str) -> Iterator[Any]:
         try:
             with np.errstate(invalid="ignore"):
                 yield shape({"type": kind, "coordinates": item["coordinates"]})
-        except (ShapelyError, ValueError, TypeError, LookupError):
+        except (ShapelyError, ValueError, TypeError, LookupError, OverflowError):
             raise InputError(
                 f"{name}: {dict(item)!r:.100} is not a GeoJSON shape. "
                 'A polygon is {"type": "Polygon", "coordinates": [[[0, 0], [1, 0], [0, 1]]]}.'

@@ -10,7 +10,7 @@ import shapely
 from gumption.core.errors import InputError
 from gumption.core.kernels import Array
 from gumption.core.settings import is_finite
-from gumption.solve.motion.reading import numbers_in, read_obstacles, spelled
+from gumption.solve.motion.reading import LARGEST, numbers_in, read_obstacles, spelled
 from gumption.solve.motion.walls import filed
 
 _MARGIN = 0.1  # Of the scene's longer side.
@@ -49,7 +49,7 @@ class Scene:
         include: Any = (),
         max_vertices: int | None = None,
     ) -> None:
-        if not (is_finite(radius) and radius >= 0):
+        if not (is_finite(radius) and 0 <= radius < LARGEST):
             raise InputError(f"--radius must be a number of at least 0, not {radius!r}.")
         parts, self.radius = read_obstacles(obstacles, max_vertices), float(radius)
         points = np.vstack([shapely.get_coordinates(parts), np.reshape(include, (-1, 2))])
