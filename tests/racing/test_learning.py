@@ -102,6 +102,9 @@ def test_a_full_disk_leaves_a_recording_that_reads():
         (lambda laps: laps[:400].drop(columns="steer"), "lacks steer"),
         (lambda laps: laps[:400].drop(columns="circuit"), "Give --track"),
         (lambda laps: laps[:3000].assign(circuit="highland"), "not driven on highland"),
+        (lambda laps: laps.drop(columns="track_9").assign(circuit="highland"), "not driven on"),
+        (lambda laps: laps[:400].assign(circuit=["meadow", "harbour"] * 200), "several circuits"),
+        (lambda laps: laps[:400].assign(accel=100 * laps["accel"]), "accel reaches 100"),
     ],
 )
 def test_a_poor_recording_says_what_is_wrong(laps, change, message):

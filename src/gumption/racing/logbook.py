@@ -30,6 +30,8 @@ _COLUMNS = [
     for index in range(TICKS[name].itemsize // 8)
 ]
 _AHEAD, _MISMATCH = RAYS.index(0), 0.15
+_AT_THE_LINE = 20.0  # Metres, which allows for a log of few ticks a second.
+_RANGES = {"steer": (-1, 1), "accel": (0, 1), "brake": (0, 1)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +77,9 @@ def read_log(source: str | Path, track: finding.TrackSource | None = None) -> Lo
     zeros = np.zeros(len(table))
     columns = [table.numbers(c) if table.find(c) else zeros for _, c in _COLUMNS]
     ticks = np.column_stack(columns).view(TICKS)[:, 0]
+    _check_units(ticks, file)
+    if table.find("circuit") and table.labels("circuit").str.casefold().nunique() > 1:
+        raise InputError(f"{file} names several circuits. Give each its own file.")
     driver, circuit = (
         str(table.cells(name)[0]).strip() if table.find(name) else ""
         for name in ("driver", "circuit")
@@ -88,10 +93,23 @@ def read_log(source: str | Path, track: finding.TrackSource | None = None) -> Lo
     return log
 
 
+def _check_units(ticks: Records, file: Path) -> None:
+    """A driver may ask for more than the car gives now and then, but not in percent or degrees."""
+    for name, (least, most) in _RANGES.items():
+        if np.mean(np.abs(ticks[name]) > 1.5 * most) > 0.1:
+            raise InputError(
+                f"{file}: {name} reaches {np.abs(ticks[name]).max():g}, but in SCR's units it "
+                f"goes from {least:g} to {most:g}. Scale it, or clip it as the server does."
+            )
+
+
 def _check_track(log: Log, file: Path) -> None:
     """A recording made on another track would teach nonsense."""
     ticks = log.ticks[log.ticks["track"][:, _AHEAD] > 0][::10]
-    fits = log.ticks["distFromStart"].max(initial=0) <= log.track.length + 1
+    along = log.ticks["distFromStart"]
+    spare = log.track.length - (furthest := along.max(initial=0))
+    has_lapped = ((along[:-1] > furthest / 2) & (along[1:] < min(_AT_THE_LINE, furthest / 4))).any()
+    fits = spare >= -1 and not (has_lapped and spare > _AT_THE_LINE)
     if fits and len(ticks):
         expected = seen_from(log.track, ticks).sensors["track"][:, _AHEAD]
         fits = np.quantile(np.abs(expected / ticks["track"][:, _AHEAD] - 1), 0.75) < _MISMATCH
