@@ -73,7 +73,7 @@ class Sweep:
         stills = [each for each in inputs if not each.moves]
         yield from self._stills(stills, is_over)
         for each in inputs:
-            if each.moves and not is_over(each.name):
+            if each.moves and not is_over(f"Opening {each.name}"):
                 try:
                     footage = video.Footage(each.content, self.max_megapixels)
                 except InputError as error:

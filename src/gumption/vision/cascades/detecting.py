@@ -50,7 +50,7 @@ def detect(
     detector = load_detector(model)
     options = {"model": model and str(model), "camera": camera, **search.options()}
     options |= {"seconds": seconds}
-    name = name_of(sources[0], "pictures") if sources else inputs[0].name
+    name = (name_of(sources[0], "") or "pictures") if sources else inputs[0].name
     run = cache(lambda: RunFolder.create(out, "cascade-detect", name, 0, options))
     sweep = Sweep(
         lambda picture, threads: detector.detect(picture, search, threads).boxes,

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from gumption.core.commands import command_line, name_of
+from gumption.core.commands import command_line
 from gumption.core.errors import InputError
 from gumption.core.run_folder import RunFolder
 from gumption.core.settings import is_finite
@@ -53,7 +53,8 @@ def evaluate(
     run = None
     if report or out is not None:
         stored = {"model": str(model), "annotations": str(annotations), **options}
-        run = RunFolder.create(out, "cascade-evaluate", name_of(annotations, ""), 0, stored)
+        name = Path(annotations).resolve().name
+        run = RunFolder.create(out, "cascade-evaluate", name, 0, stored)
     with watching(None, progress) as watch:
         trial = Trial.run(detector, scenes, search, iou, threads, watch.is_over)
     if not trial.tried:

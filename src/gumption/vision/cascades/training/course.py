@@ -123,7 +123,7 @@ class Course:
         if last and until_clean and pictures * goal >= 10 and false_windows <= goal:
             raise StopError(
                 "finished",
-                f"only {false_windows:.2g} windows still pass in a 640×480 background, and the "
+                f"only {false_windows:,.1f} windows still pass in a 640×480 background, and the "
                 f"goal is {goal:g}",
             )
         if found < FEWEST_PATCHES:

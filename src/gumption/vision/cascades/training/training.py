@@ -69,7 +69,7 @@ def train(
         window = plan.window or fitting_window(listed[0], is_square=plan.settings.quarter_turns)
         material = gather(sources, *listed, window, plan.holds_out, threads, progress)
         plan = replace(plan, window=window).with_command(seed, earlier.path if earlier else None)
-        name = name_of(positives, "pictures")
+        name = name_of(positives, "") or "pictures"
         run = earlier or RunFolder.create(out, COMMAND, name, seed, asdict(plan))
         with run.locked():
             state = checkpoint.restore(run.path, window)
