@@ -2,6 +2,7 @@ import json
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import gymnasium as gym
@@ -12,6 +13,7 @@ import pytest
 from gumption import InputError, racing
 from gumption.racing.learning import trims
 from gumption.racing.logbook import read_log
+from gumption.racing.results import Round
 from gumption.racing.simulator.simulation import Simulator
 
 STORED = Path(__file__).parent / "format_1"
@@ -32,6 +34,15 @@ def test_the_scripted_driver_is_a_decent_amateur_and_is_called_scripted(recorded
 def test_a_clone_drives_ten_clean_laps_at_the_pace_that_it_was_shown(recorded, cloned):
     assert [lap.clean for lap in cloned.laps] == [True] * 10
     assert cloned.clone == pytest.approx(recorded.best_clean, rel=0.03)
+
+
+def test_the_answer_claims_no_gain_that_was_not_made(recorded, cloned):
+    rounds = [*cloned.rounds, Round("ppo", None, 0, kept=False)]
+    shown = replace(cloned.shown, lap=recorded.laps[0])
+    answer = replace(cloned, rounds=rounds, shown=shown).answer
+    assert answer.startswith("The cloned driver")
+    assert "No round made it faster" in answer
+    assert answer.endswith("from a standing start.")
 
 
 def test_a_clone_recovers_from_places_that_it_was_never_shown(cloned):

@@ -149,6 +149,13 @@ def test_a_list_is_ranked_and_every_output_says_that_it_is_advice():
         assert DISCLAIMER in output
 
 
+def test_someone_who_is_not_breathing_comes_first_whatever_else_is_read():
+    text = "id,breathing,movement,skin temp\nWell,15,0.7,33\nStill,0,0.7,33\nHot,15,0.7,42\n"
+    records = rescue.rank_finds(saved(text), report=False).records()
+    assert [(each["id"], each["priority"]) for each in records[:2]] == [("Still", 1), ("Hot", 1)]
+    assert records[0]["raised_by"] == ["breathing"]
+
+
 def test_an_evaluation_covers_each_outage():
     result = rescue.evaluate_triage(episodes=20)
     assert [each.dead for each in result.outages[1:8]] == [(name,) for name in SENSORS]

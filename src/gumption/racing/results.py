@@ -105,17 +105,23 @@ class Training(Reported):
         return seconds(best_clean(self.laps)) if len(self.rounds) > 1 else None
 
     @property
+    def _has_gained(self) -> bool:
+        return any(each.kept for each in self.rounds[1:])
+
+    @property
     def outing(self) -> Outing:
-        name = "improved" if len(self.rounds) > 1 else "cloned"
+        name = "improved" if self._has_gained else "cloned"
         return Outing(self.status, self.venue, name, self.laps, self.run)
 
     @property
     def answer(self) -> str:
-        if self.demonstration is None:
-            return f"{self.outing.answer} The {self.shown.label} had no clean lap."
-        answer = f"{self.outing.answer} The {self.shown.label} took {self.demonstration:.2f} s"
-        cloned = f", and its clone {self.clone:.2f} s" if self.clone and self.improved else ""
-        return f"{answer}{cloned}."
+        in_vain = " No round made it faster." * (len(self.rounds) > 1 and not self._has_gained)
+        opening = f"{self.outing.answer}{in_vain} The {self.shown.label}"
+        if (lap := self.shown.lap) is None:
+            return f"{opening} had no clean lap."
+        start = "" if lap.flying else " from a standing start"
+        cloned = f", and its clone {self.clone:.2f} s" if self.clone and self._has_gained else ""
+        return f"{opening} took {lap.seconds:.2f} s{start}{cloned}."
 
     def lines(self) -> list[str]:
         return [self.answer]

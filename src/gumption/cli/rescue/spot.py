@@ -84,6 +84,8 @@ def spot(
         given["boxes"] = given.pop("test")
     else:
         command, job = gumption.rescue.spot, "pictures to search"
+    if job != "--train":
+        given.pop("seed", None)  # Nothing else is random.
     _refuse_strays(given, command, job)
     with terminal.working() as progress:
         result = command(**given, progress=progress)

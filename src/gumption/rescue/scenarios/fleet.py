@@ -10,6 +10,7 @@ from annotated_types import Interval
 
 from gumption.core.errors import InputError
 from gumption.core.settings import (
+    Count,
     NonNegative,
     Positive,
     check_at_least,
@@ -72,6 +73,8 @@ def read_fleet(source: FleetSource | None, count: int | None, **flags: float | N
     """Flags hold for every drone. `count` repeats the file's drones in turn, or takes the first."""
     check_at_least(drones=(count, 1))
     content = read_toml(source) if isinstance(source, str | Path) else dict(source or {})
+    if isinstance(source, str | Path) and not content:
+        raise InputError(f"{source} is empty. For the default fleet, leave out --fleet.")
     content = {key.lower().replace("-", "_"): value for key, value in content.items()}
     listed = [content.pop(key) for key in ("drone", "drones") if key in content] or [[{}]]
     tables = [listed[0]] if isinstance(listed[0], Mapping) else listed[0]
@@ -83,7 +86,7 @@ def read_fleet(source: FleetSource | None, count: int | None, **flags: float | N
     for table in validated(list[dict[str, Any]], tables, "The fleet's [[drone]] tables"):
         own = shared | {key.lower(): value for key, value in table.items()} | given
         copies, name = own.pop("count", 1 if table else _USUAL_COUNT), str(own.pop("name", ""))
-        check_at_least(count=(copies, 1))
+        copies = validated(Count, copies, "A drone's count")
         drone = replace(override(Drone(), own, "drone setting"), name=name)
         drones += [drone] * min(copies, _MOST_DRONES + 1)
     if not 0 < (count := count or len(drones)) <= _MOST_DRONES or not drones:

@@ -25,6 +25,8 @@ from gumption.rl.agent import Agent
 
 _MOST_LINES, _MOST_ROWS = 50, 500
 _INCIDENTS, _TUNING = 1000, 300
+_RED_LINES = {"breathing": (6, math.inf), "skin_temperature": (-math.inf, 40)}
+"""Beyond these, among usual readings, the policy has learned to blame the sensor. We must not."""
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -48,8 +50,8 @@ class Ranking(Reported):
     def verdict(self) -> str:
         urgent, count = int((self.priorities == 1).sum()), len(self.priorities)
         return (
-            f"Go first to {self.finds.names[self.order[0]]}. Priority 1, the most urgent, goes to "
-            f"{urgent:,} of {count:,}. {DISCLAIMER}"
+            f"First in order: {self.finds.names[self.order[0]]}. Priority 1, the most urgent, "
+            f"goes to {urgent:,} of {count:,}. {DISCLAIMER}"
         )
 
     @property
@@ -137,10 +139,14 @@ def rank_finds(
 
 def _ranked(finds: Finds, agent: Agent) -> Ranking:
     given, is_missing = priorities(finds.readings, agent), np.isnan(finds.readings)
-    given[is_missing.all(axis=1)] = 1  # Nothing is known, so somebody should look.
+    is_grave = np.zeros_like(is_missing)
+    for name, (least, most) in _RED_LINES.items():
+        values = finds.readings[:, column := SENSORS.index(name)]
+        is_grave[:, column] = (values < least) | (values > most)
+    given[is_grave.any(axis=1) | is_missing.all(axis=1)] = 1
     calm = np.where(is_missing, np.nan, USUAL)[:, None]
     alone = np.where(np.eye(len(SENSORS), dtype=bool), finds.readings[:, None], calm)
-    return Ranking(finds, given, priorities(alone, agent) < priorities(calm, agent))
+    return Ranking(finds, given, is_grave | (priorities(alone, agent) < priorities(calm, agent)))
 
 
 def _sensors(chosen: NDArray[np.bool_]) -> list[str]:
@@ -166,7 +172,8 @@ def _report(name: str, ranking: Ranking, evidence: Evidence, command: str) -> Re
     counts = np.bincount(ranking.priorities, minlength=6)[1:]
     order = (
         "Within a priority, finds keep the order of the file. A reading is named if it alone, "
-        "among usual ones, raises the priority. A find with no readings gets priority 1."
+        "among usual ones, raises the priority. Whatever the policy says, priority 1 goes to a "
+        "find with no readings, with under 6 breaths a minute, or with skin above 40 °C."
     )
     trial = (
         f"Lives saved of {FINDS}, in {_INCIDENTS:,} simulated incidents with the same sensors as "

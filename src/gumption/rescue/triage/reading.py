@@ -35,6 +35,7 @@ _COLUMNS: dict[str, tuple[tuple[str, ...], Units, tuple[float, float]]] = {
     "movement": (("motion",), {"0to1 01": OURS}, (0, 1)),
 }
 """Each sensor's other names, its units, and the readings that are possible at all."""
+_BODY_HEAT = (25, 43)
 _NAMES = ("id", "name", "find", "person", "survivor", "find id", "person id", "survivor id")
 
 
@@ -58,6 +59,11 @@ def read_finds(source: TableSource, hints: Mapping[str, object] | None = None) -
         raise InputError(
             f"{table.source} has no readings. Its header should name some of "
             f"{', '.join(SENSORS)}, and it names {', '.join(table.names):.200}."
+        )
+    air = readings[np.isfinite(readings[:, 0]), 0]
+    if len(air) and _BODY_HEAT[0] <= air.min() <= air.max() <= _BODY_HEAT[1]:
+        notes.append(
+            "temperature is read as the air's. If it is people's, name it skin_temperature."
         )
     used.append(naming := table.find(*_NAMES))
     given = table.cells(naming) if naming else [""] * len(table)

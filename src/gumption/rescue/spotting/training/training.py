@@ -47,6 +47,7 @@ def train_spotter(
     max_megapixels: float = MAX_MEGAPIXELS,
     out: str | Path | None = None,
     report: bool = True,
+    workers: int | None = None,
     progress: Progress = lambda line: None,
 ) -> TrainedSpotter:
     """Fit a spotter to labelled thermal or colour pictures, from the shipped one or `model`.
@@ -54,7 +55,7 @@ def train_spotter(
     It is scored on `test`, or else on the last fifth of the pictures by name. `resume` names a
     run to go on with, to its own `steps` or to new ones.
     """
-    check_at_least(steps=(steps, 1), seed=(seed, 0))
+    check_at_least(steps=(steps, 1), seed=(seed, 0), workers=(workers, 1))
     earlier = None
     if resume is not None:
         if any((boxes, test, label, images, model, from_scratch, out, seed is not None)):
@@ -97,7 +98,13 @@ def train_spotter(
                 stage.step,
                 stage.losses,
                 material,
-                try_on(spotter, tests, max_megapixels=max_megapixels, progress=progress),
+                try_on(
+                    spotter,
+                    tests,
+                    max_megapixels=max_megapixels,
+                    workers=workers,
+                    progress=progress,
+                ),
                 watch.clock.wall,
                 run.path,
             )
