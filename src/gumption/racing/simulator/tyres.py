@@ -47,7 +47,8 @@ def spun(spin: float, tyre: Contact, torque: float, brake: float, dt: float) -> 
 @helper
 def settled(tyre: Contact, spin_change: float, dt: float) -> tuple[float, float]:
     """The forces along and across. Torque that did not go into the spin reaches the road."""
-    return tyre[0] + (inertia(tyre, dt) - WHEEL_INERTIA) * spin_change / (dt * WHEEL_RADIUS), tyre[1]
+    torque = (inertia(tyre, dt) - WHEEL_INERTIA) * spin_change / dt
+    return tyre[0] + torque / WHEEL_RADIUS, tyre[1]
 
 
 @helper
