@@ -4,6 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
+import everything
 import optimize
 import racing
 import rescue_onboard
@@ -18,6 +19,7 @@ import vision
 _GROUPS = {"rl": rl.PARTS | rl_algorithms.PARTS, "optimize": optimize.PARTS, "tuning": tuning.PARTS}
 _GROUPS |= {"solve": solve.PARTS, "study": study.PARTS, "racing": racing.PARTS}
 _GROUPS |= {"vision": vision.PARTS, "rescue": rescue_planning.PARTS | rescue_onboard.PARTS}
+_GROUPS |= {"everything": everything.PARTS}
 PARTS = {f"{group}.{name}": part for group, own in _GROUPS.items() for name, part in own.items()}
 
 
@@ -28,6 +30,7 @@ def main() -> None:
     parser.add_argument("--peer-seeds", type=int, default=3, help="seeds for peers and long runs")
     parser.add_argument("--cap", type=float, default=40, help="seconds before a peer is stopped")
     parser.add_argument("--peers", default="", help="only peers that match this pattern")
+    parser.add_argument("--commands", default="", help="only commands that match this pattern")
     parser.add_argument("--minutes", type=float, default=30, help="for the long Atari runs")
     parser.add_argument("--zoo-seconds", type=float, default=600, help="for RL Zoo's tuner")
     parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="public data")

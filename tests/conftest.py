@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
+os.environ["JAX_PLATFORMS"] = "cpu"  # A GPU rounds otherwise, and does not repeat exactly.
 settings.register_profile("quick", max_examples=50, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
