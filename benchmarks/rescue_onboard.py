@@ -4,13 +4,13 @@
 """
 
 import argparse
-import json
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from measuring import run_json, table, verdict
+from measuring import run_gumption, table, verdict
+from vision_sets import hit_uav
 
 from gumption import rescue
 
@@ -19,30 +19,14 @@ _UNSEEN_DAYS = ("20210116", "20210120")
 
 def split_hit_uav(source: Path, folder: Path) -> None:
     """The lessons have no frame of two whole days, nor any of the official test's."""
-    images, notes = [], []
-    for split in ("train", "val", "test"):
-        content = json.loads((source / f"annotations/{split}.json").read_text())
-        for image in content["images"]:
-            place = {"id": f"{split}{image['id']}", "filename": f"{split}/{image['filename']}"}
-            images.append(image | place | {"split": split})
-        notes += [
-            note | {"image_id": f"{split}{note['image_id']}"} for note in content["annotation"]
-        ]
-    parts = {
-        "lessons": lambda split, day: split == "train" and day not in _UNSEEN_DAYS,
-        "validation": lambda split, day: split == "val" and day not in _UNSEEN_DAYS,
-        "unseen": lambda split, day: day in _UNSEEN_DAYS,
-        "official": lambda split, day: split == "test",
-    }
-    folder.mkdir(exist_ok=True)
-    for name, has in parts.items():
-        own = {each["id"]: each for each in images if has(each["split"], each["date_captured"])}
-        part = {
-            "images": list(own.values()),
-            "annotations": [note for note in notes if note["image_id"] in own],
-            "categories": content["categories"],
-        }
-        (folder / f"{name}.json").write_text(json.dumps(part))
+    hit_uav(
+        source,
+        folder,
+        lessons=lambda split, day: split == "train" and day not in _UNSEEN_DAYS,
+        validation=lambda split, day: split == "val" and day not in _UNSEEN_DAYS,
+        unseen=lambda split, day: day in _UNSEEN_DAYS,
+        official=lambda split, day: split == "test",
+    )
 
 
 def spotter(options: argparse.Namespace) -> Iterator[str]:
@@ -62,7 +46,7 @@ def spotter(options: argparse.Namespace) -> Iterator[str]:
 
 def frame_rate(options: argparse.Namespace) -> Iterator[str]:
     frames = options.vision_data.resolve() / "hit-uav/test"
-    result = run_json([sys.executable, "-m", "gumption", "rescue", "spot", frames, "--json"])
+    result = run_gumption("rescue", "spot", frames)
     whole = result["frames"] / result["wall"]
     yield (
         f"{result['frames']} frames: {result['frames_per_second']:.0f} a second, and {whole:.0f} "

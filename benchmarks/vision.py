@@ -16,7 +16,7 @@ from typing import Any
 import cv2
 import numpy as np
 import vision_sets as sets
-from measuring import ratio, run_json, table, verdict
+from measuring import ratio, run_gumption, run_json, table, verdict
 
 from gumption import vision
 from gumption.vision.boxes import as_boxes, overlaps
@@ -28,6 +28,7 @@ import cv2, json, sys
 boxes = cv2.CascadeClassifier(sys.argv[1]).detectMultiScale(cv2.imread(sys.argv[2]))
 print(json.dumps({"boxes": len(boxes)}))
 """
+_FIRST_UNSEEN_DAY = "20210121"
 _TOP_DOWN: dict[str, Any] = {"size": 20, "stages": 15, "hit_rate": 0.99, "depth": 3}
 _TOP_DOWN |= {"quarter_turns": True, "margin": 0.2}
 
@@ -35,10 +36,6 @@ _TOP_DOWN |= {"quarter_turns": True, "margin": 0.2}
 def _pictures(options: argparse.Namespace) -> dict[Path, Any]:
     files = (options.vision_data.resolve() / "pictures").iterdir()
     return dict(sorted(((f, cv2.imread(str(f))) for f in files), key=lambda it: it[1].size))
-
-
-def _command(*words: object, weigh: bool = False) -> dict[str, Any]:
-    return run_json([sys.executable, "-m", "gumption", "cascade", *words, "--json"], weigh=weigh)
 
 
 def _seconds(call: Callable[[], object]) -> float:
@@ -98,7 +95,7 @@ def speed(options: argparse.Namespace) -> Iterator[str]:
         yield f"Median: {ratio(median(ratios), 1, 2.5)}. Least: {ratio(min(ratios), 1, 1)}."
     files = list(pictures)
     for file in (files[0], files[-1]):
-        ours = median(_command("detect", file)["wall"] for _ in range(3))
+        ours = median(run_gumption("cascade", "detect", file)["wall"] for _ in range(3))
         script = [sys.executable, "-c", _SCRIPT, _FACES, file]
         theirs = median(run_json(script)["wall"] for _ in range(3))
         yield f"The whole command on {file.name}: {ours:.2f} s. A script on OpenCV: {theirs:.2f} s."
@@ -108,7 +105,7 @@ def video(options: argparse.Namespace) -> Iterator[str]:
     with TemporaryDirectory() as folder:
         clip = sets.standard_clip(options.vision_data / "video.avi", Path(folder, "clip.mp4"))
         for name, flags in (("Boxes", []), ("With an annotated copy", ["--out=run"])):
-            run = _command("detect", clip, *flags)
+            run = run_gumption("cascade", "detect", clip, *flags)
             rate = len(run["images"]) / run["wall"]
             yield f"{name}: {rate:.0f} frames a second, start-up included, {verdict(rate >= 30)}."
 
@@ -120,7 +117,7 @@ def training(options: argparse.Namespace) -> Iterator[str]:
         crops = sorted((data / sets.FACE_CROPS).glob("*.jpg"))[:2250]
         (listed := Path(folder, "crops.txt")).write_text("\n".join(map(str, crops)))
         sources = "--positives", listed, "--negatives", data / "backgrounds"
-        run = _command("train", *sources, "--size=24", "--stages=15", weigh=True)
+        run = run_gumption("cascade", "train", *sources, "--size=24", "--stages=15", weigh=True)
     met = len(run["stages"]) == 15 and run["wall"] <= 300 and run["megabytes"] <= 4000
     cost = f"{run['wall']:.0f} s and {run['megabytes']:,.0f} MB"
     yield f"{len(run['stages'])} stages on {run['examples']:,} examples: {cost}, {verdict(met)}."
@@ -168,7 +165,12 @@ def overhead(options: argparse.Namespace) -> Iterator[str]:
     """HIT-UAV, parted by the day of the flight."""
     images = options.vision_data.resolve() / "hit-uav"
     with TemporaryDirectory() as folder:
-        earlier, later = sets.hit_uav(images, Path(folder))
+        earlier, later = sets.hit_uav(
+            images,
+            Path(folder),
+            earlier=lambda split, day: day < _FIRST_UNSEEN_DAY,
+            later=lambda split, day: day >= _FIRST_UNSEEN_DAY,
+        )
         cars = {"label": "car", "images": images}
         run = vision.train(earlier, earlier, out=Path(folder, "run"), **cars, **_TOP_DOWN)
         yield f"{run.verdict} It took {run.seconds:.0f} s."

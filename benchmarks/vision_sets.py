@@ -1,7 +1,8 @@
-"""Public data sets, put into the formats that `gumption cascade` reads."""
+"""Public data sets, put into the formats that Gumption reads."""
 
 import json
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,6 @@ import numpy as np
 
 FACE_CROPS = "faces/caltech_faces/Caltech_CropFaces"
 FACE_SCENES = "faces/train_non_face_scenes"
-_FIRST_UNSEEN_DAY = "20210121"
 
 
 def standard_clip(source: Path, clip: Path) -> Path:
@@ -49,23 +49,27 @@ def pasted(faces: Any, backgrounds: Path, folder: Path) -> Path:
     return folder / "info.dat"
 
 
-def hit_uav(source: Path, folder: Path) -> tuple[Path, Path]:
-    """The earlier days, and the last two. Its own split has neighbouring frames on both sides."""
+def hit_uav(source: Path, folder: Path, **parts: Callable[[str, str], bool]) -> list[Path]:
+    """A COCO file for each part, which picks frames by their official split and their day.
+
+    The official split alone has neighbouring frames on both sides.
+    """
     images, notes = [], []
     for split in ("train", "val", "test"):
         content = json.loads((source / f"annotations/{split}.json").read_text())
         for image in content["images"]:
-            images.append(
-                image | {"id": f"{split}{image['id']}", "filename": f"{split}/{image['filename']}"}
-            )
+            place = {"id": f"{split}{image['id']}", "filename": f"{split}/{image['filename']}"}
+            images.append(image | place | {"split": split})
         notes += [
             note | {"image_id": f"{split}{note['image_id']}"} for note in content["annotation"]
         ]
-    files = folder / "earlier.json", folder / "later.json"
-    for is_later, file in enumerate(files):
-        own = {
-            it["id"]: it for it in images if (it["date_captured"] >= _FIRST_UNSEEN_DAY) == is_later
+    folder.mkdir(exist_ok=True)
+    for name, has in parts.items():
+        own = {each["id"]: each for each in images if has(each["split"], each["date_captured"])}
+        part = {
+            "images": list(own.values()),
+            "annotations": [note for note in notes if note["image_id"] in own],
+            "categories": content["categories"],
         }
-        kept = [note for note in notes if note["image_id"] in own]
-        file.write_text(json.dumps(content | {"images": list(own.values()), "annotation": kept}))
-    return files
+        (folder / f"{name}.json").write_text(json.dumps(part))
+    return [folder / f"{name}.json" for name in parts]
