@@ -5,6 +5,15 @@ import importlib
 from collections.abc import Iterable
 from types import ModuleType
 
+_EXTRAS = {
+    "atari": "ale-py",
+    "cluster": "dask[distributed]",
+    "onnx": "ndonnx",
+    "tensorboard": "tensorboardX",
+    "vision": "opencv-contrib-python-headless",
+}
+"""What each installs, for those who have a wheel or a git URL and so no folder."""
+
 
 class GumptionError(Exception):
     """The message names the cause and the mend. The command line exits with 2."""
@@ -36,5 +45,6 @@ def import_extra(module: str, extra: str, purpose: str) -> ModuleType:
         return importlib.import_module(module)
     except ImportError:
         raise InputError(
-            f'{purpose} needs an extra. In Gumption\'s folder, run: pip install ".[{extra}]"'
+            f'{purpose} needs an extra. In Gumption\'s folder, run: pip install ".[{extra}]"\n'
+            f'Or, from anywhere: pip install "{_EXTRAS[extra]}"'
         ) from None
