@@ -5,10 +5,12 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import closing
+from functools import partial
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from measuring import run_json, table, verdict
+from measuring import run_gumption, table, verdict
 
 from gumption import racing
 from gumption.racing.aids import assist
@@ -21,15 +23,15 @@ from gumption.racing.torcs.installation import installed_tracks
 from gumption.racing.tracks.outlines import BUILT_IN
 from gumption.racing.venue import Venue
 
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+import scr
+
 _LENGTHS = {"g-track-1": 2057.56, "g-track-2": 3185.83, "e-track-4": 7041.68}
 _LENGTHS |= {"aalborg": 2587.55, "forza": 5784.11, "alpine-1": 6355.64}
 _PUBLISHED = {"0 to 100": (3.57, 43), "0 to 150": (5.72, 120), "0 to 200": (8.97, 279)}
 _PUBLISHED |= {"0 to 250": (14.79, 646), "250 to 100": (1.86, 89), "250 to 0": (3.25, 108)}
 _INFERNO = {"g-track-1": 40.64, "g-track-2": 52.80, "aalborg": 76.05}
-
-
-def _race(*arguments: object) -> dict:
-    return run_json([sys.executable, "-m", "gumption", "race", *arguments, "--json"])
+_race = partial(run_gumption, "race")
 
 
 def _ticks_a_second(cars: Cars, track: object, ticks: int) -> float:
@@ -99,6 +101,28 @@ def likeness(options: argparse.Namespace) -> Iterator[str]:
     yield table(["km/h", "Simulator", "TORCS", "Reference", "From TORCS", "From reference"], rows)
 
 
+def replies(options: argparse.Namespace) -> Iterator[str]:
+    """The whole command against the tests' stand-in, whose own time for a tick is counted too."""
+    sent = []
+
+    def timed(tick: int, datagram: bytes) -> list[bytes]:
+        sent.append(time.perf_counter())
+        return [datagram]
+
+    class Flat(scr.Rails):
+        def tick(self, action: dict) -> None:
+            super().tick({"accel": 1})
+
+    stored = Path(scr.__file__).with_name("racing") / "format_1"
+    with scr.serving(car=Flat, ticks=10_000, mangle=timed) as server:
+        _race("drive", stored, "--port", server.port, "--track", "meadow")
+    first, *_ = gaps = 1000 * np.diff(sent)
+    yield (
+        f"{len(gaps):,} replies, in ms: the first {first:.2f}, the median {np.median(gaps):.2f}, "
+        f"the slowest {gaps.max():.2f}, {verdict(gaps.max() < 10)}."
+    )
+
+
 def demo(options: argparse.Namespace) -> Iterator[str]:
     rows = []
     for seed, name in enumerate((*BUILT_IN, "random-7", "random-8")[: options.seeds]):
@@ -141,4 +165,4 @@ def torcs(options: argparse.Namespace) -> Iterator[str]:
     yield table(["Track", "Training, s", "Clean of 10", "Best", "inferno", "Against it", ""], rows)
 
 
-PARTS = {"speed": speed, "likeness": likeness, "demo": demo, "general": general, "torcs": torcs}
+PARTS = {part.__name__: part for part in (speed, likeness, replies, demo, general, torcs)}

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import shapely
-from measuring import run_json, table, verdict
+from measuring import run_gumption, table, verdict
 
 from gumption import rescue
 from gumption.rescue.scenarios.frame import Frame
@@ -38,8 +38,7 @@ def speed(options: argparse.Namespace) -> Iterator[str]:
         for square_km in (25, 25, 250):  # The first fills the compile cache.
             file = Path(folder) / "area.geojson"
             file.write_text(json.dumps(searches.square(square_km)))
-            command = [sys.executable, "-m", "gumption", "rescue", "plan", file, "--drones", 10]
-            runs.append(run_json([*command, "--battery-min", 50, "--json"]))
+            runs.append(run_gumption("rescue", "plan", file, "--drones=10", "--battery-min=50"))
     cold, small, large = (run["wall"] for run in runs)
     yield (
         f"25 km²: {small:.1f} s ({verdict(small <= 10)}); the first run took {cold:.1f} s. "

@@ -1,7 +1,10 @@
 """Plain text for a terminal."""
 
 import textwrap
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+Progress = Callable[[str], object]
+"""Takes a line about work under way. One that ends in an ellipsis announces a wait."""
 
 
 def aligned(records: Sequence[Mapping[str, str]]) -> str:
@@ -9,6 +12,11 @@ def aligned(records: Sequence[Mapping[str, str]]) -> str:
     rows = [list(records[0]), *(list(record.values()) for record in records)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
+def counted(count: int, noun: str) -> str:
+    plural = "es" if noun.endswith(("x", "s")) else "s"
+    return f"{count:,} {noun}{plural * (count != 1)}"
 
 
 def duration(seconds: float) -> str:

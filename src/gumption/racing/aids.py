@@ -8,7 +8,7 @@ import numpy as np
 
 from gumption.core.kernels import Array, helper, kernel
 from gumption.racing.car import HALF_AXLE, RATIOS, RPM, TOP_GEAR, WHEEL_RADIUS
-from gumption.racing.sensors import KMH, Records
+from gumption.racing.sensors import KMH, Records, blank_controls, blank_sensors
 
 _FULL_LOCK_BELOW = 20.0
 _FEATHERED = 0.02  # Any touch of the clutch lets the gearbox shift without lifting.
@@ -50,6 +50,14 @@ def shift(sensors: Array, controls: Array) -> None:
     """The automatic gears alone."""
     for index in range(len(sensors)):
         controls[index].gear, controls[index].clutch = _gear(sensors[index]), _FEATHERED
+
+
+def load_aids() -> None:
+    """A kernel's first call takes far longer than a server waits for a reply."""
+    sensors, controls = blank_sensors(1), blank_controls(1)
+    shift(sensors, controls)
+    for kind in (np.float32, np.float64):
+        assist(sensors, np.zeros((1, 2), kind), controls)
 
 
 def yaw_rate(sensors: Records) -> Array:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gumption.core.report import Reported
-from gumption.core.text import aligned
+from gumption.core.text import aligned, counted
 from gumption.racing.laps import Lap, best_clean
 from gumption.racing.tracks.ideal import ideal_lap
 from gumption.racing.venue import Venue
@@ -52,7 +52,7 @@ class Outing(Reported):
     @property
     def answer(self) -> str:
         clean, where = sum(lap.clean for lap in self.laps), _where(self.venue)
-        opening = f"The {self.driver} driver finished {_count(len(self.laps), 'lap')} {where}"
+        opening = f"The {self.driver} driver finished {counted(len(self.laps), 'lap')} {where}"
         ending = _ENDINGS.get(self.status, "")
         if self.best_clean is None:
             return f"{opening}, with no clean one.{ending}"
@@ -160,7 +160,3 @@ def _against_ideal(lap: float, venue: Venue) -> str:
     ideal = ideal_lap(venue.track).seconds
     side = "over" if lap >= ideal else "under"
     return f"{lap:.2f} s, {abs(lap / ideal - 1):.1%} {side} the ideal lap of {ideal:.2f} s"
-
-
-def _count(number: int, thing: str) -> str:
-    return f"{number} {thing}{'' if number == 1 else 's'}"

@@ -17,7 +17,7 @@ from gumption.racing.torcs.session import Torcs
 from gumption.racing.tracks.finding import DEFAULT_TORCS_TRACK, DEFAULT_TRACK, TrackSource, track
 from gumption.racing.tracks.track import Track
 
-MOST_LAPS = 50  # A full tank lasts about as many.
+MOST_LAPS = 50  # In TORCS, a full tank lasts about as many of a short track.
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing, contextmanager
 import numpy as np
 from numpy.typing import NDArray
 
+from gumption.racing.aids import load_aids
 from gumption.racing.sensors import (
     RAYS,
     Records,
@@ -34,6 +35,8 @@ class Torcs:
         self._rays, self._patience = checked_rays(rays), patience
         self.sensors, self.retired = blank_sensors(count), np.zeros(count, bool)
         self._numbers = numbers(self.sensors)
+        if port is not None:
+            load_aids()
         with ExitStack() as held:
             owned = range(count if port is None else 0)
             self._servers = [held.enter_context(closing(Server(track))) for _ in owned]
