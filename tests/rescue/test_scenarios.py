@@ -85,6 +85,7 @@ def test_a_hole_is_not_flown_over_unless_it_holds_the_base():
         ([({}, FIELD), ({"role": "no-fly"}, FIELD)], None, "cover all"),
         ([({}, FIELD), ({"role": "no-fyl"}, FIELD)], None, "Did you mean no-fly"),
         ([({}, FIELD), ({"role": "no-fly"}, FIELD.centroid)], None, "needs the property radius_m"),
+        ([({}, FIELD), ({"role": "nfz", "radius_m": 1e308}, FIELD.centroid)], None, "radius_m"),
         ([({}, FIELD), ({"role": "base"}, FIELD)], None, "cannot have the role base"),
         ([({}, FIELD.centroid)], None, "no polygon to search"),
         ([({}, FIELD.buffer(30_000))], None, "limits are 200 and 20,000 km"),
@@ -103,9 +104,11 @@ def test_a_bad_map_names_its_fault(shapes, base, message):
         "[1]",
         '{"type": "Polygon"}',
         "<kml>",
+        KML.replace("8.02,47,0", "nan,47,0"),
         json.dumps(shapely.box(0, 0, 5e5, 6e6).__geo_interface__),
     ],
 )
+@pytest.mark.filterwarnings("error")
 def test_a_broken_file_is_refused(text):
     Path("map.geojson").write_text(text)
     with pytest.raises(InputError, match=r"map\.geojson"):

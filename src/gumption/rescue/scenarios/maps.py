@@ -43,7 +43,8 @@ def read_map(source: MapSource) -> list[Feature]:
     """With no role, a polygon is area to search and a line is a road. A point is only a note."""
     where = "The map" if isinstance(source, Mapping) else str(source)
     try:
-        raw = list(_raw_features(source))
+        with np.errstate(invalid="ignore"):  # A NaN is refused below, with its place.
+            raw = list(_raw_features(source))
     except InputError:
         raise
     except _MALFORMED as error:

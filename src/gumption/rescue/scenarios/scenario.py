@@ -3,13 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 import shapely
+from annotated_types import Interval
 
 from gumption.core.errors import InputError
-from gumption.core.settings import Positive, validated
+from gumption.core.settings import validated
 from gumption.rescue.scenarios.fleet import Fleet
 from gumption.rescue.scenarios.frame import Frame
 from gumption.rescue.scenarios.maps import Feature, position
@@ -20,6 +21,7 @@ MOST_LANE_KM = 20_000
 _FARTHEST, _WIDEST = 100_000.0, 200_000.0
 _VEHICLE_KMH = 5.0
 _SMOOTHING = 2.0
+_Measure = Annotated[float, Interval(gt=0, le=_WIDEST)]
 
 
 class Station(NamedTuple):
@@ -157,4 +159,4 @@ def _measure(feature: Feature, name: str, default: float | None) -> float:
     properties: Mapping[str, Any] = feature.properties
     if (value := properties.get(name, default)) is None:
         raise InputError(f"{feature.where} is not a polygon, so it needs the property {name}.")
-    return float(validated(Positive, value, f"{feature.where}, {name}"))
+    return float(validated(_Measure, value, f"{feature.where}, {name}"))
