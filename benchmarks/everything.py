@@ -10,12 +10,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import jobs_field
+import jobs_learning
+import jobs_reasoning
+import jobs_seeing
 from jobs import Call, Job
 from measuring import run_gumption, run_json, table
 
 from gumption.core.commands import command_line
 
-JOBS = [*jobs_field.JOBS]
+JOBS = [*jobs_learning.JOBS, *jobs_reasoning.JOBS, *jobs_seeing.JOBS, *jobs_field.JOBS]
 _SCRIPT = """
 import json, operator, sys, time
 function, calls = sys.argv[1], json.loads(sys.argv[2])
@@ -27,7 +30,7 @@ for arguments, options in calls:
     seconds.append(time.perf_counter() - began)
 print("\\n" + json.dumps({"seconds": seconds}))
 """
-_HEADER = ["Command", "Small input", "Cold", "Warm", "MB", "Python, first", "again"]
+_HEADER = ["Command", "Function", "Small input", "Cold", "Warm", "MB", "Python, first", "again"]
 _HEADER += ["Large input", "Command", "MB", "Python"]
 
 
@@ -48,6 +51,7 @@ def _row(job: Job, folder: Path) -> list[str]:
     big = run_gumption(*_words(job, large), env=caches, weigh=True)
     return [
         f"`{job.command}`",
+        f"`{job.function}`",
         *(small.size, f"{cold['wall']:.1f}", f"{warm['wall']:.1f}", f"{warm['megabytes']:,.0f}"),
         *(f"{python[0]:.1f}", f"{python[1]:.2f}"),
         *(large.size, f"{big['wall']:.1f}", f"{big['megabytes']:,.0f}", f"{python[2]:.1f}"),

@@ -67,3 +67,11 @@ def test_the_list_shows_how_each_run_ended():
     start(Path("runs/a")).finish({"status": "solved", "score": {"mean": 2.5}})
     start(Path("runs/b"))
     assert [(run.status, run.score) for run in runs()] == [("solved", 2.5), ("unfinished", None)]
+
+
+def test_taking_the_lock_clears_only_what_a_killed_process_half_wrote():
+    run = RunFolder.create("run", "train", "x", 0, {})
+    for name in (".checkpoint.safetensors.4711.part", "notes.part"):
+        (run.path / name).touch()
+    with run.locked():
+        assert [file.name for file in run.path.glob("*.part")] == ["notes.part"]

@@ -25,7 +25,7 @@ Algo = Annotated[
     Option(
         metavar="A",
         help="dqn, pqn, sac, td3, ddpg, ppo, a2c or reinforce; q-learning, sarsa or mc; "
-        "value-iteration or policy-iteration. Default: set by the spaces.",
+        "value-iteration, q-value-iteration or policy-iteration. Default: set by the spaces.",
     ),
 ]
 Resume = Annotated[Path | None, Option(metavar="RUN", help="Go on with this run.")]

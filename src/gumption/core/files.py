@@ -73,6 +73,13 @@ def replacing(path: Path) -> Iterator[Path]:
             draft.unlink(missing_ok=True)
 
 
+def remove_drafts(folder: Path) -> None:
+    """Those of a process that was killed. Call it only with the folder locked."""
+    with writing(folder):
+        for draft in folder.glob(".*.[0-9]*.part"):
+            draft.unlink(missing_ok=True)
+
+
 def write_whole(path: Path, content: bytes | str) -> None:
     with replacing(path) as draft:
         draft.write_bytes(content.encode() if isinstance(content, str) else content)

@@ -16,7 +16,7 @@ from typing import Any, Self
 import filelock
 
 from gumption.core.errors import InputError
-from gumption.core.files import replacing, safe_name, write_whole, writing
+from gumption.core.files import remove_drafts, replacing, safe_name, write_whole, writing
 from gumption.core.settings import validated
 from gumption.core.version import __version__
 
@@ -89,6 +89,7 @@ class RunFolder:
             except filelock.Timeout:
                 raise InputError(f"{self.path} is in use by another process.") from None
         try:
+            remove_drafts(self.path)
             yield
         finally:
             lock.release()
@@ -159,7 +160,9 @@ def _summarise(path: Path) -> RunSummary:
     try:
         record = RunFolder.open(path).record
         result = record.result or {"status": "unfinished"}
-        score = result.get("score")
+        score, exact = result.get("score"), result.get("exact")
+        if isinstance(exact, Mapping):
+            score = {"mean": exact.get("value")}
         line = asdict(record) | {
             "run": str(path),
             "status": result.get("status"),

@@ -3,13 +3,14 @@
 import ast
 import dataclasses
 import fractions
+import functools
 import math
 import re
 import textwrap
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Annotated, Any, TypeGuard, TypeVar
+from typing import Annotated, Any, TypeGuard, TypeVar, cast
 
 from annotated_types import Ge, Gt, Interval
 
@@ -110,16 +111,21 @@ def validated(kind: type[Record], values: object, source: str) -> Record:
     """Build `kind` from plain values, checking the types and bounds that it declares."""
     import pydantic  # A tenth of a second, which a run on the defaults never pays.
 
-    # Inside a tuple, a dataclass takes this configuration; on its own, pydantic refuses one.
-    strictly_finite = pydantic.ConfigDict(allow_inf_nan=False)
-    adapter = pydantic.TypeAdapter(tuple[kind], config=strictly_finite)  # type: ignore[valid-type]
     try:
-        return adapter.validate_python([values])[0]
+        return cast(Record, _adapter(cast(Hashable, kind)).validate_python([values])[0])
     except pydantic.ValidationError as error:
         fault = error.errors()[0]
         field = ".".join(part for part in fault["loc"] if isinstance(part, str)) or "the content"
         given = "" if isinstance(fault["input"], dict) else f" (got {fault['input']!r:.60})"
         raise InputError(f"{source}: {field} is not valid. {fault['msg']}{given}.") from None
+
+
+@functools.cache
+def _adapter(kind: Any) -> Any:
+    """Inside a tuple, a dataclass takes this configuration; on its own, pydantic refuses one."""
+    import pydantic
+
+    return pydantic.TypeAdapter(tuple[kind], config=pydantic.ConfigDict(allow_inf_nan=False))
 
 
 def _as_meant(value: object, *, is_sequence: bool) -> object:

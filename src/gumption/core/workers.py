@@ -74,6 +74,9 @@ class Workers:
 
 def _serve(parent: int) -> None:
     """Leave Ctrl-C to the parent, keep its standard output clean, and never outlive it."""
+    from loky import process_executor
+
+    process_executor._USE_PSUTIL = False  # Or it takes a helper that grows by 300 MB for a leak.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(2, 1)
 
