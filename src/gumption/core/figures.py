@@ -144,6 +144,9 @@ def _exported(name: str, figure: "Figure") -> Chart:
             axis.set_major_formatter(lambda value, _: _plain_power(value))
         if isinstance(axis.get_minor_formatter(), LogFormatterMathtext):
             axis.set_minor_formatter("")
+    if engine := figure.get_layout_engine():  # Once, rather than for each format.
+        engine.execute(figure)
+        figure.set_layout_engine(None)
     png, svg = io.BytesIO(), io.BytesIO()
     figure.savefig(png, format="png", dpi=150, pil_kwargs={"compress_level": 2})
     figure.savefig(svg, format="svg")
