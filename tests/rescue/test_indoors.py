@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 
 from gumption import InputError, rescue
 from gumption.cli import app
-from gumption.rescue.indoors import pilots
+from gumption.rescue.indoors import exploring, pilots
 from gumption.rescue.indoors.buildings import CELL, RADIUS, Building, generated
 from gumption.rescue.indoors.flights import Flight, fly_all
 from gumption.rescue.indoors.frontiers import route
@@ -111,6 +111,23 @@ def test_a_saved_pilot_repeats_a_flight_whatever_flies_beside_it(explored):
     assert again.explorations[0].track[:100] == pytest.approx(
         explored.explorations[0].track[:100], abs=1e-3
     )
+
+
+def test_a_pilot_of_format_1_still_flies():
+    stored = Path(__file__).with_name("format_1_pilot")
+    [flight] = rescue.explore(buildings=1, model=stored, report=False).explorations
+    assert (flight.succeeded, flight.ending) == (True, "home")
+
+
+def test_ctrl_c_keeps_the_batches_that_every_pilot_has_flown(monkeypatch):
+    def interrupt(line):
+        if line.startswith("The straight pilot has flown 2"):
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(exploring, "_TOGETHER", 2)
+    options = {"algo": "scripted,straight", "battery_min": 0.01, "report": False}
+    result = rescue.explore(buildings=4, progress=interrupt, **options)
+    assert (result.status, list(map(len, result.by_pilot.values()))) == ("interrupted", [2, 2])
 
 
 def test_a_mirrored_log_is_what_the_script_does_in_a_mirror(explored):

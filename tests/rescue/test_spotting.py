@@ -1,5 +1,7 @@
 import json
 import math
+import signal
+from pathlib import Path
 
 import cv2
 import jax
@@ -14,19 +16,22 @@ from typer.testing import CliRunner
 
 from gumption import InputError, rescue
 from gumption.cli import app
+from gumption.core import archive
 from gumption.nets.hourglass import convolve, new_hourglass
 from gumption.nets.layers import Layer
 from gumption.rescue.spotting import cells
 from gumption.rescue.spotting.cameras import EARTH, Lens, Places, Pose
-from gumption.rescue.spotting.flights import Moment, read_flight
+from gumption.rescue.spotting.flight_logs import read_flight
+from gumption.rescue.spotting.flights import Moment
 from gumption.rescue.spotting.looking import Look
 from gumption.rescue.spotting.merging import Merger
 from gumption.rescue.spotting.pairing import seconded
 from gumption.rescue.spotting.scanning import votes_on
-from gumption.rescue.spotting.spotter import SHIPPED, Spotter
+from gumption.rescue.spotting.spotter import CONFIDENCE, SHIPPED, Spotter
 from gumption.rescue.spotting.training import course
 from gumption.rescue.spotting.training.crops import PERSON, Cropper, Frame
 from gumption.vision.boxes import Found, as_boxes, overlaps
+from gumption.vision.inputs import Input
 
 SIZE = (160, 128)
 DOWN = Pose(46.6, 14.26, 100, 0, -90)
@@ -43,6 +48,10 @@ def scene(people, seed=0, size=SIZE):
 
 def boxes_of(people):
     return as_boxes([(x - 5, y - 9, 11, 19) for x, y in people])
+
+
+def named(*files):
+    return [Input(file, Path(file), Path(file)) for file in files]
 
 
 def tinted(grey):
@@ -133,6 +142,41 @@ def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, monkeypatch):
     assert jax.tree.all(jax.tree.map(np.array_equal, whole.spotter.network, rest.spotter.network))
 
 
+def test_a_truncated_picture_is_left_out_of_training_and_of_its_score(tmp_path):
+    folder = labelled(tmp_path / "ovals", 10)
+    for file in (folder / "0.png", folder / "9.png"):
+        file.write_bytes(file.read_bytes()[:300])
+    result = rescue.train_spotter(folder, steps=2, report=False)
+    assert (len(result.trial.pictures), len(result.to_json()["skipped"])) == (1, 2)
+    assert result.spotter.command.startswith(f"{Spotter.load().command}\n")
+    score = rescue.evaluate_spotter(folder, report=False).to_json()
+    assert (score["pictures"], len(score["skipped"])) == (8, 2)
+
+
+def test_ctrl_c_keeps_the_score_so_far(tmp_path):
+    def interrupt(line):
+        if line.startswith("Scoring picture 2 "):
+            signal.raise_signal(signal.SIGINT)
+
+    result = rescue.evaluate_spotter(labelled(tmp_path / "ovals", 5), progress=interrupt)
+    assert (result.status, len(result.trial.pictures)) == ("interrupted", 2)
+    assert "Stopped early" in (result.run / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_spotter_of_a_newer_format_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(archive, "FORMAT", 2)
+    Spotter.load().save(tmp_path)
+    with pytest.raises(InputError, match=r"format 2.*Upgrade"):
+        Spotter.load(tmp_path)
+
+
+def test_the_manual_and_the_help_give_the_real_default_confidence():
+    manual = (Path(__file__).parents[2] / "docs/rescue-onboard.md").read_text(encoding="utf-8")
+    assert f"| `--confidence` | {CONFIDENCE} |" in manual
+    shown = CliRunner().invoke(app, ["rescue", "spot", "--help"]).stdout
+    assert f"Default: {CONFIDENCE}." in " ".join(shown.split())
+
+
 def test_larger_people_are_found_at_their_own_size(trained):
     large = cv2.resize(scene([(40, 40)]), None, fx=4, fy=4)
     boxes, _ = Spotter.load(trained.run).find(large, person_size=64)
@@ -181,7 +225,7 @@ def test_a_log_is_followed_across_north_and_the_date_line_but_not_across_a_gap()
     log = pd.DataFrame(
         {"Time (ms)": [0, 2000, 60_000], "lat": 1.0, "lon": [179.9, -179.7, 0], "Height (ft)": 100}
     ).assign(yaw=[350, 30, 0])
-    flight = read_flight(log, {"pitch": -90}, None, videos=1)
+    flight = read_flight(log, {"pitch": -90}, None, named("a.mp4"))
     assert flight(Moment("a.mp4", 25, 25)) == pytest.approx((1, -179.9, 30.48, 10, -90, 0))
     assert flight(Moment("a.mp4", 750, 25)) is None
 
@@ -205,7 +249,25 @@ def test_a_doubtful_log_is_refused(change, message):
         "pitch": -90,
     }
     with pytest.raises(InputError, match=message):
-        read_flight(pd.DataFrame(log | change), {}, None, videos=0)
+        read_flight(pd.DataFrame(log | change), {}, None, named("a.jpg"))
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        (("a.mp4", "still.jpg"), "needs a column called file"),
+        (("100/a.jpg", "101/A.JPG"), "2 of the files are called a.jpg"),
+    ],
+)
+def test_a_picture_never_takes_the_position_of_another(files, message):
+    log = pd.DataFrame({"seconds": [0], "lat": 1.0, "lon": 2.0, "height": 60, "yaw": 0})
+    with pytest.raises(InputError, match=message):
+        read_flight(log, {"pitch": -90}, None, named(*files))
+
+
+def test_a_log_may_begin_a_little_below_the_ground():
+    log = pd.DataFrame({"seconds": [0, 2], "lat": 1.0, "lon": 2.0, "height": [-0.2, 8], "yaw": 0})
+    assert read_flight(log, {"pitch": -90}, None, named("a.mp4"))(Moment("a.mp4", 1)).height == 4
 
 
 def look(moment, people, pose=None):

@@ -1,5 +1,7 @@
+import csv
 import json
 import math
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -154,6 +156,20 @@ def test_someone_who_is_not_breathing_comes_first_whatever_else_is_read():
     records = rescue.rank_finds(saved(text), report=False).records()
     assert [(each["id"], each["priority"]) for each in records[:2]] == [("Still", 1), ("Hot", 1)]
     assert records[0]["raised_by"] == ["breathing"]
+
+
+def test_a_column_of_the_users_is_not_taken_for_the_advice():
+    run = rescue.rank_finds(saved("id,Priority,oxygen\nA,5,9\n"), report=False).run
+    [row] = csv.DictReader((run / "ranking.csv").read_text(encoding="utf-8").splitlines())
+    assert (row["priority"], row["Priority (given)"]) == ("1", "5")
+
+
+def test_ctrl_c_keeps_the_outages_so_far():
+    result = rescue.evaluate_triage(
+        episodes=20, progress=lambda _: signal.raise_signal(signal.SIGINT)
+    )
+    assert (result.to_json()["status"], len(result.outages)) == ("interrupted", 1)
+    assert DISCLAIMER in (result.run / "lives-saved.csv").read_text(encoding="utf-8")
 
 
 def test_an_evaluation_covers_each_outage():

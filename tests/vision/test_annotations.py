@@ -149,6 +149,9 @@ def test_a_missing_picture_is_named_and_the_rest_are_kept():
         ("b.txt", "0 20 10 40 30", "line 1: YOLO's numbers are shares"),
         ("b.txt", "\ncar 0.2 0.1 0.4 0.3", "line 2: a YOLO box"),
         ("b.xml", "<annotation>", "not valid XML"),
+        ("info.dat", "b.PNG 1 200 2 3 4", "200x100, and its box 200 2 3 4 lies outside"),
+        ("info.dat", "b.PNG 1 1 2 1e308 4", "lies outside"),
+        ("info.dat", "b.PNG 1 0.1 0.2 0.3 0.4", "needs pixels"),
         ("annotations.json", "[1]", "COCO's format"),
         ("annotations.json", '{"images": []}', "'annotations' is missing"),
         ("annotations.json", coco(image_id=7), "annotation 1 is for image 7"),
@@ -161,3 +164,28 @@ def test_a_fault_is_named_with_its_place(name, text, message):
     write(f"set/{name}", text)
     with pytest.raises(InputError, match=message):
         read_annotations("set")
+
+
+@pytest.mark.parametrize("text", ["names: " + "[" * 700, "names: [car]\nmade: 2020-13-45"], ids=len)
+def test_a_faulty_list_of_names_is_refused(text):
+    pictures("set")
+    write("set/b.txt", "0 0.2 0.25 0.2 0.3")
+    write("set/data.yaml", text)
+    with pytest.raises(InputError, match="not valid YAML"):
+        read_annotations("set")
+
+
+@pytest.mark.parametrize(
+    ("width", "height", "fits"), [(200, "100.0", True), (0, 0, True), (100, 200, False)]
+)
+def test_a_picture_that_was_resized_or_turned_since_its_labels_is_left_out(width, height, fits):
+    content = json.loads(coco())
+    content["images"][0] |= {"width": width, "height": height}
+    box = "<bndbox><xmin>20</xmin><ymin>10</ymin><xmax>60</xmax><ymax>40</ymax></bndbox>"
+    size = f"<size><width>{width}</width><height>{height}</height></size>"
+    write("voc/my a.xml", f"<annotation>{size}<object><name>car</name>{box}</object></annotation>")
+    write("coco/annotations.json", json.dumps(content))
+    for folder in ("coco", "voc"):
+        pictures(folder)
+        assert boxes(folder, "car") == (EXPECTED if fits else {"b.PNG": []})
+        assert fits or "labelled as 100x200" in read_annotations(folder, "car").skipped[0]

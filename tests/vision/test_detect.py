@@ -155,6 +155,19 @@ def test_a_video_that_breaks_off_says_so(clip):
     assert "breaks off" in detect(clip).skipped[0]
 
 
+def test_a_copy_that_a_full_disk_cuts_short_is_not_kept(clip):
+    resource = pytest.importorskip("resource")
+    detect(clip)  # Compiled code is stored first.
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (8000, usual[1]))
+    try:
+        with pytest.raises(OSError, match=r"Could not write .*clip\.mp4"):
+            detect(clip, out="run")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    assert not list(Path("run/annotated").iterdir())
+
+
 def test_a_camera_is_watched_until_the_time_is_up(monkeypatch, portrait, face):
     class MockCamera:
         def __init__(self, number):
@@ -165,7 +178,8 @@ def test_a_camera_is_watched_until_the_time_is_up(monkeypatch, portrait, face):
 
         get = set = release = lambda *_: 0
 
-    monkeypatch.setattr(cv2, "VideoCapture", MockCamera)
+    kinds = {int: MockCamera, str: cv2.VideoCapture}
+    monkeypatch.setattr(cv2, "VideoCapture", lambda source: kinds[type(source)](source))
     result = detect(camera=1, seconds=0.3, out="run")
     assert (result.status, result.images[-1].boxes.tolist()) == ("limit", [face])
     assert Path("run/annotated/camera.mp4").exists()

@@ -160,6 +160,13 @@ def test_a_stored_run_of_format_1_opens_and_resumes(data):
     assert before[before.index("<stages>") : before.index("</stages>")] in xml(result)
 
 
+def test_a_run_of_a_newer_format_is_refused():
+    record = Path(shutil.copytree(HERE / "format_1", "run"), "run.json")
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"format": 2}))
+    with pytest.raises(InputError, match=r"format 2.*Upgrade"):
+        train(resume="run")
+
+
 def test_a_damaged_checkpoint_is_refused_and_the_model_is_kept(trained):
     run = Path(shutil.copytree(trained.run, "run"))
     (run / "checkpoint.safetensors").unlink()

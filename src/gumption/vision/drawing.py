@@ -5,6 +5,7 @@ from statistics import median
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gumption.core.figures import GREEN, Chart, composite
 from gumption.vision.boxes import Boxes, clipped, widened
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 _BRIGHT_GREEN = (60, 230, 0)
 _TILE_PIXELS = 400
 _PAGE_INCHES = 10
+_FEWEST_COLUMNS = 4
+_APART = 0.05  # Of a chart's width or height.
 
 
 class Tile(NamedTuple):
@@ -54,9 +57,10 @@ def close_up(whole: Tile, box: Boxes) -> Tile:
 def gallery(name: str, tiles: Sequence[Tile], columns: int) -> Chart:
     from matplotlib.patches import Rectangle
 
+    columns = min(columns, max(len(tiles), _FEWEST_COLUMNS))
     rows = -(-len(tiles) // columns)
     tallness = min(1.5, median(tile.pixels.shape[0] / tile.pixels.shape[1] for tile in tiles))
-    heading = 0.16 * max(len(tile.caption.splitlines()) for tile in tiles)
+    heading = 0.18 * max(len(tile.caption.splitlines()) for tile in tiles)
     width = _PAGE_INCHES / columns
     height = width * tallness + heading
 
@@ -69,7 +73,7 @@ def gallery(name: str, tiles: Sequence[Tile], columns: int) -> Chart:
             extent = 0, pixels.shape[1], pixels.shape[0], 0
             axes.imshow(shown, "gray", vmin=0, vmax=255, extent=extent, interpolation="auto")
             axes.set_axis_off()
-            axes.set_title(caption, fontsize=7.5, pad=2)
+            axes.set_title(caption, fontsize=8.5, pad=2)
             for boxes, colour in outlines:
                 for x, y, across, down in boxes:
                     axes.add_artist(
@@ -77,6 +81,16 @@ def gallery(name: str, tiles: Sequence[Tile], columns: int) -> Chart:
                     )
 
     return composite(name, (_PAGE_INCHES, rows * height), compose)
+
+
+def legible(points: ArrayLike, spans: ArrayLike) -> list[int]:
+    """Those whose labels would not run into an earlier one's, on axes of these `spans`."""
+    places = np.asarray(points, float)
+    reach, kept = _APART * np.asarray(spans), list[int]()
+    for number, place in enumerate(places):
+        if (abs(places[kept] - place) > reach).any(axis=1).all():
+            kept.append(number)
+    return kept
 
 
 def short(name: str, most: int) -> str:

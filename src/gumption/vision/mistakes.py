@@ -17,7 +17,7 @@ from gumption.vision.scoring import Tally
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_MOST = 16
+_MOST, _COLUMNS = 12, 6
 _MOST_OF_ONE_PICTURE = 2
 _KEY = "Labelled objects are blue, right boxes green and false ones orange."
 
@@ -54,7 +54,9 @@ def recall_by_size(tally: Tally) -> Chart:
         bars = axes.bar(range(len(kinds)), 100 * np.bincount(places, is_found) / counts, color=BLUE)
         axes.bar_label(bars, [f"of {count:,}" for count in counts], fontsize=8)
         axes.set_xticks(range(len(kinds)), names)
-        axes.set_ylim(0, 108)
+        spare = max(0.6, 3 - len(kinds) / 2)  # Or a lone bar would fill the chart.
+        axes.set(xlim=(-spare, len(kinds) - 1 + spare), ylim=(0, 108))
+        axes.grid(visible=False, axis="x")
 
     return chart("recall-by-size", "Side of a square of the same area, in pixels", "Found, %", draw)
 
@@ -92,7 +94,9 @@ def mistake_sections(
         ("The worst false boxes", "false-boxes", "Those that it was surest of.", false),
     )
     return [
-        Section(title, f"{text} {_KEY}", gallery(name, tiles(own, own is misses), 8), wide=True)
+        Section(
+            title, f"{text} {_KEY}", gallery(name, tiles(own, own is misses), _COLUMNS), wide=True
+        )
         for title, name, text, own in kinds
         if own and name in wanted
     ]

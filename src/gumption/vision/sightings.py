@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from gumption.core.report import Report, Reported, Section, write_report
 from gumption.core.run_folder import RunFolder
-from gumption.core.text import duration
+from gumption.core.text import counted, duration
 from gumption.vision.boxes import Boxes
 from gumption.vision.drawing import Tile, gallery
+from gumption.vision.stopping import ENDINGS, Status
 
 _MOST_LINES = 50
 _BOXES_A_LINE = 8
@@ -30,7 +31,7 @@ class Sighting:
 
 @dataclass(frozen=True, repr=False)
 class Sightings(Reported):
-    status: Literal["finished", "limit", "interrupted"]
+    status: Status
     images: Sequence[Sighting]
     skipped: Sequence[str]
     seconds: float
@@ -56,10 +57,7 @@ class Sightings(Reported):
             else ""
         )
         text = f"{counted(self.box_count, 'box')} in {seen} ({duration(self.seconds)}{pace})."
-        text += {"limit": " Stopped at --seconds.", "interrupted": " Stopped early."}.get(
-            self.status, ""
-        )
-        return text + (f" {counted(len(self.skipped), 'file')} had faults." if self.skipped else "")
+        return text + closing_words(self.status, self.skipped)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -89,9 +87,8 @@ class Sightings(Reported):
         return f"Sightings(images={len(self.images)}, boxes={self.box_count})"
 
 
-def counted(count: int, noun: str) -> str:
-    plural = "es" if noun.endswith(("x", "s")) else "s"
-    return f"{count:,} {noun}{'' if count == 1 else plural}"
+def closing_words(status: Status, skipped: Sequence[str]) -> str:
+    return ENDINGS[status] + (f" {counted(len(skipped), 'file')} had faults." if skipped else "")
 
 
 def skipped_lines(skipped: Sequence[str], most: int = 10) -> list[str]:
@@ -109,7 +106,7 @@ def write_sightings(run: RunFolder, result: Sightings, tiles: Sequence[Tile], co
     sections = [Section("By file", listing="\n".join(result.listing()))]
     if tiles:
         text = "Every picture and video is in this folder at full size, under annotated."
-        sheet = gallery("boxes", tiles, min(4, max(2, len(tiles))))
+        sheet = gallery("boxes", tiles, min(3, max(2, len(tiles))))
         sections.insert(0, Section("What was found", text, sheet, wide=True))
     headline = {"Boxes": f"{result.box_count:,}", "Pictures and frames": f"{len(result.images):,}"}
     headline["Time"] = duration(result.seconds)

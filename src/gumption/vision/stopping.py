@@ -1,17 +1,19 @@
 """Ctrl-C and `--seconds`, as one question that long work asks between its steps."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal
 
 from gumption.core.clock import Stopwatch
 from gumption.core.interrupts import deferred_interrupt
-from gumption.core.kernels import announcing_compilation
 from gumption.core.settings import check_seconds
+from gumption.core.text import Progress
 
-Progress = Callable[[str], object]
+Status = Literal["finished", "limit", "interrupted"]
+
+ENDINGS = {"finished": "", "limit": " Stopped at --seconds.", "interrupted": " Stopped early."}
 
 
 @dataclass
@@ -20,7 +22,7 @@ class Watch:
     seconds: float | None
     interrupted: threading.Event
     progress: Progress
-    status: Literal["finished", "limit", "interrupted"] = "finished"
+    status: Status = "finished"
 
     def is_over(self, line: str) -> bool:
         """Show a line of progress, and say whether the work should end."""
@@ -35,5 +37,5 @@ class Watch:
 @contextmanager
 def watching(seconds: float | None, progress: Progress) -> Iterator[Watch]:
     check_seconds(seconds)
-    with deferred_interrupt() as interrupted, announcing_compilation(progress):
+    with deferred_interrupt() as interrupted:
         yield Watch(Stopwatch(), seconds, interrupted, progress)

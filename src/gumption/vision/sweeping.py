@@ -6,16 +6,17 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from gumption.core.errors import InputError
 from gumption.core.files import write_whole, writing
 from gumption.core.run_folder import RunFolder
+from gumption.core.text import counted
 from gumption.vision import pictures, video
 from gumption.vision.boxes import Boxes
 from gumption.vision.drawing import Tile, annotated, short, thumbnail
+from gumption.vision.inputs import Input
 from gumption.vision.pictures import Pixels
-from gumption.vision.sightings import Sighting, counted
+from gumption.vision.sightings import Sighting
 from gumption.vision.threads import streamed
 
 Finder = Callable[[Pixels, int], Boxes]
@@ -23,37 +24,6 @@ Finder = Callable[[Pixels, int], Boxes]
 
 _MOST_TILES = 12
 _FRAMES_A_TILE = 30
-
-
-class Input(NamedTuple):
-    name: str
-    content: Any
-    """A file, a camera's number, or a picture in memory."""
-    saved_as: Path
-
-    @property
-    def moves(self) -> bool:
-        content = self.content
-        return isinstance(content, int) or (isinstance(content, Path) and video.is_video(content))
-
-
-def inputs_of(sources: Sequence[object]) -> list[Input]:
-    inputs = []
-    for number, source in enumerate(sources):
-        if not isinstance(source, str | Path):
-            inputs.append(Input(f"picture {number}", source, Path(f"{number}.png")))
-        elif (path := Path(source)).is_dir():
-            files = [
-                f for f in pictures.files_in(path) if pictures.is_picture(f) or video.is_video(f)
-            ]
-            if not files:
-                raise InputError(f"{path} has no pictures or videos.")
-            inputs += [Input(str(file), file, file.relative_to(path)) for file in files]
-        elif path.exists():
-            inputs.append(Input(str(path), path, Path(path.name)))
-        else:
-            raise InputError(f"There is no file or folder called {path}.")
-    return inputs
 
 
 @dataclass
@@ -90,14 +60,14 @@ class Sweep:
 
         def look(still: Input) -> tuple[Boxes, tuple[bytes, Tile] | None] | str:
             try:
-                pixels = self._read(still)
+                pixels = still.read(self.max_megapixels)
             except InputError as error:
                 return str(error)
             boxes = self.find(pictures.grey(pixels), inner)
             if not (self.run and pixels.size):
                 return boxes, None
             _, encoded = pictures.opencv().imencode(_suffix(still), annotated(pixels, boxes))
-            tile = thumbnail(pixels, boxes, short(Path(still.name).name, 36))
+            tile = thumbnail(pixels, boxes, short(Path(still.name).name, 32))
             return boxes, (encoded.tobytes(), tile)
 
         with closing(streamed(look, stills, outer)) as results:
@@ -118,7 +88,7 @@ class Sweep:
     ) -> Iterator[Sighting]:
         # Reading ahead of a camera would make it lag.
         outer, inner = (1, self.threads) if footage.is_live else (self.threads, 1)
-        began, number = time.perf_counter(), 0
+        began = time.perf_counter()
         with ExitStack() as stack:
             show = self.shows and stack.enter_context(video.screen(footage.name, footage.rate))
             write = self.run and stack.enter_context(
@@ -137,17 +107,7 @@ class Sweep:
                 line = f"Frame {number:,}{total}, {pace:.0f} a second: {counted(len(boxes), 'box')}"
                 if is_over(line) or (show and not show(drawn)):
                     return
-        if number < 0.9 * footage.length:
-            self.skipped.append(
-                f"{footage.name} breaks off at frame {number:,} of {footage.length:,}."
-            )
-
-    def _read(self, still: Input) -> Pixels:
-        if isinstance(still.content, Path):
-            return pictures.read_picture(still.content, self.max_megapixels)
-        pixels = pictures.as_pixels(still.content)
-        pictures.check_size(pictures.size_of(pixels), still.name, self.max_megapixels)
-        return pixels
+        self.skipped += footage.faults()
 
     def _keep(self, tile: Tile) -> None:
         """The first few, with those that have boxes before those that have none."""

@@ -37,7 +37,7 @@ class Footage:
         self.rate = self._get(cv2.CAP_PROP_FPS) or _USUAL_RATE
         self.length = 0 if self.is_live else int(self._get(cv2.CAP_PROP_FRAME_COUNT))
         """As its header claims, or 0."""
-        self._first = self._capture.read()[1]
+        self._first, self._given = self._capture.read()[1], 0
         if self._first is None:
             self.close()
             if self.is_live:
@@ -47,8 +47,14 @@ class Footage:
     def __iter__(self) -> Iterator[Pixels]:
         frame = self._first
         while frame is not None:
+            self._given += 1
             yield frame
             frame = self._capture.read()[1]
+
+    def faults(self) -> list[str]:
+        """Once it has been read to its end. A header's count is often a little out."""
+        is_cut = self._given < 0.9 * self.length
+        return [f"{self.name} breaks off at frame {self._given:,} of {self.length:,}."] * is_cut
 
     def close(self) -> None:
         self._capture.release()
@@ -61,11 +67,12 @@ class Footage:
 def recording(path: Path, rate: float) -> Iterator[Callable[[Pixels], None]]:
     """Yield a function that adds a frame to an MP4 file, which appears when the block ends."""
     cv2 = opencv()
-    writer = cv2.VideoWriter()
+    writer, written = cv2.VideoWriter(), 0
     with replacing(path) as draft:
         named = draft.with_suffix(".mp4")  # The encoder goes by the suffix.
 
         def write(frame: Pixels) -> None:
+            nonlocal written
             codec = cv2.VideoWriter.fourcc(*"mp4v")
             if not (
                 writer.isOpened()
@@ -73,6 +80,7 @@ def recording(path: Path, rate: float) -> Iterator[Callable[[Pixels], None]]:
             ):
                 raise OSError("the encoder refused it")
             writer.write(frame)
+            written += 1
 
         try:
             yield write
@@ -80,6 +88,9 @@ def recording(path: Path, rate: float) -> Iterator[Callable[[Pixels], None]]:
             writer.release()
             if named.exists():
                 named.replace(draft)
+        # The encoder says nothing when the disk is full.
+        if cv2.VideoCapture(str(draft.absolute())).get(cv2.CAP_PROP_FRAME_COUNT) != written:
+            raise OSError("it was cut short")
 
 
 @contextmanager

@@ -8,11 +8,11 @@ import numpy as np
 
 from gumption.core.commands import command_line, name_of
 from gumption.core.errors import InputError, unknown_name
-from gumption.core.interrupts import deferred_interrupt
 from gumption.core.kernels import announcing_compilation
 from gumption.core.report import write_report
 from gumption.core.run_folder import RunFolder
 from gumption.core.settings import check_at_least, is_finite
+from gumption.core.text import Progress
 from gumption.rescue.indoors import pilots
 from gumption.rescue.indoors.buildings import Building, entered, generated, read_plan
 from gumption.rescue.indoors.flights import Exploration, Flight, fly_all
@@ -25,8 +25,6 @@ from gumption.rl.agent import Agent
 _PILOTS = ("network", "scripted", "straight")
 _TEACHING, _BUILDING, _FLYING = range(1, 4)  # Streams of random numbers.
 _TOGETHER, _MOST_BUILDINGS, _LOG_ROWS_KEPT = 25, 5000, 2000
-
-Progress = Callable[[str], object]
 
 
 def explore(
@@ -54,7 +52,11 @@ def explore(
     if plan is None and width is not None:
         raise InputError("--width goes with a floor plan.")
     build = generated if plan is None else partial(entered, read_plan(Path(plan), width))
-    sites = [build(np.random.default_rng([seed, _BUILDING, n])) for n in range(buildings)]
+
+    def site(number: int) -> Building:
+        return build(np.random.default_rng([seed, _BUILDING, number]))
+
+    site(0)  # A plan with no room to start in is refused before a run is made.
     agent, shown = None if model is None else _loaded(model), read_logs(files, read)
     chosen = {"width": width, "buildings": buildings, "algo": algo, "logs": files, "model": model}
     command = command_line(
@@ -81,14 +83,15 @@ def explore(
                 agent, teaching = _taught(shown, run, seed)
             agent_file.save(agent, run.path)
             by_name["network"] = pilots.networked(agent.policy)
-        flown = _flown({name: by_name[name] for name in names}, sites, battery_min, seed, progress)
+        flying = {name: by_name[name] for name in names}
+        flown = _flown(flying, site, buildings, battery_min, seed, progress)
     status = "finished" if len(flown[names[0]]) == buildings else "interrupted"
     result = Explored(status, flown, teaching, plan is None, run.path)
     records = result.records()
     run.write_table("flights", list(records[0]), [list(each.values()) for each in records])
+    run = run.finish(result.to_json())
     if report:
         write_report(run, exploring_report(run.record.name, result, command))
-    run.finish(result.to_json())
     return result
 
 
@@ -131,21 +134,25 @@ def _taught(logs: Sequence[Log], run: RunFolder, seed: int) -> tuple[Agent, str]
 
 def _flown(
     chosen: Mapping[str, pilots.Pilot],
-    sites: Sequence[Building],
+    site: Callable[[int], Building],
+    count: int,
     minutes: float,
     seed: int,
     progress: Progress,
 ) -> dict[str, list[Exploration]]:
-    """Ctrl-C keeps the buildings that every pilot has flown."""
+    """Ctrl-C keeps whole batches, since the flights that end first are not a fair sample."""
     flown: dict[str, list[Exploration]] = {name: [] for name in chosen}
-    with deferred_interrupt() as interrupted:
-        for first in range(0, len(sites), _TOGETHER):
-            numbers = range(first, min(first + _TOGETHER, len(sites)))
+    for first in range(0, count, _TOGETHER):
+        try:
+            sites, batch = {n: site(n) for n in range(first, min(first + _TOGETHER, count))}, {}
             for name, pilot in chosen.items():
-                flights = [Flight(sites[n], [seed, _FLYING, n], minutes) for n in numbers]
+                flights = [Flight(each, [seed, _FLYING, n], minutes) for n, each in sites.items()]
                 for ended in fly_all(flights, pilot):
-                    progress(f"The {name} pilot has flown {first + ended} of {len(sites)}")
-                flown[name] += [flight.exploration() for flight in flights]
-            if interrupted.is_set():
-                break
+                    progress(f"The {name} pilot has flown {first + ended} of {count}")
+                batch[name] = flown[name] + [flight.exploration() for flight in flights]
+            flown = batch
+        except KeyboardInterrupt:
+            if not first:
+                raise
+            break
     return flown

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -12,17 +12,17 @@ from gumption.core import draws
 from gumption.core.errors import InputError
 from gumption.core.files import replacing
 from gumption.core.kernels import Array
-from gumption.core.tables import Table, read_table
 from gumption.rescue.indoors.buildings import CELL, RADIUS, clearances, generated
 from gumption.rescue.indoors.pilots import SECTORS, Views, scripted
 from gumption.rescue.indoors.world import RANGE, RAYS, TOP_SPEED, cast
 
+if TYPE_CHECKING:
+    from gumption.core.tables import Table
+
 _POINTS = ("waypoint", "velocity", "command")
 _COLUMNS = [f"{point}_{axis}" for point in _POINTS for axis in "xy"]
 _BUILDINGS, _ROWS_EACH = 20, 1000
-_USUAL_GAP = (
-    0.35  # Beyond the drone's edge. Most rows are near walls, where there is most to learn.
-)
+_USUAL_GAP = 0.35  # Beyond the drone's edge. There is most to learn near walls.
 _FEWEST_ROWS = 200
 _FASTEST, _FURTHEST = 20.0, 100.0  # Beyond these, the unit must be another.
 
@@ -81,6 +81,8 @@ def read_logs(files: Sequence[Path], hints: Mapping[str, object] | None = None) 
 
 
 def _read_log(file: Path, hints: Mapping[str, object] | None) -> Log:
+    from gumption.core.tables import read_table  # It loads pandas.
+
     table = read_table(file, hints)
     if missing := [name for name in _COLUMNS if not table.find(name)]:
         raise InputError(
@@ -96,7 +98,7 @@ def _read_log(file: Path, hints: Mapping[str, object] | None) -> Log:
     return Log(Views(_ranges(table), waypoints, velocities), commands)
 
 
-def _ranges(table: Table) -> Array:
+def _ranges(table: "Table") -> Array:
     matches = (re.fullmatch(r"range[ _-]?([0-9]{1,5})", name.lower()) for name in table.names)
     rays = dict(sorted((int(match[1]), match[0]) for match in matches if match))
     if len(rays) < SECTORS or max(rays) - min(rays) >= len(rays):

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _SHOWN, _MOST_CURVES = 3, 100
 _FLOOR, _WALL, _UNSEEN, _UNKNOWN = (255, 255, 255), (55, 60, 70), (250, 190, 120), (220, 224, 230)
 _PALETTE = np.array([_FLOOR, _WALL, _UNSEEN, _UNKNOWN], np.uint8)
+_ENDINGS = {"home": "home", "lost": "lost", "collision": "crashed", "battery": "out of battery"}
 _LIMITS = (
     "Everything here is simulated, on one level floor. No real drone has flown it.",
     "The lidar and the odometry are noisy, and gusts push the drone. There is no smoke, no glass, "
@@ -50,8 +51,9 @@ def exploring_report(name: str, result: Explored, command: str) -> Report:
 
 def _floors(numbered: Sequence[tuple[int, Exploration]]) -> Chart:
     def compose(figure: "Figure") -> None:
-        figure.set_layout_engine("constrained")
-        grid = figure.subplots(2, len(numbered), squeeze=False)
+        margins = {"left": 0.005, "right": 0.995, "bottom": 0.01, "top": 0.91}
+        gaps = {"wspace": 0.04, "hspace": 0.04}
+        grid = figure.subplots(2, len(numbered), squeeze=False, gridspec_kw=margins | gaps)
         for (number, each), above, below in zip(numbered, *grid, strict=True):
             walls, edge = each.building.walls, round(MARGIN / CELL)
             evidence = each.evidence[edge:-edge, edge:-edge]
@@ -59,13 +61,15 @@ def _floors(numbered: Sequence[tuple[int, Exploration]]) -> Chart:
             extent = 0, CELL * walls.shape[1], 0, CELL * walls.shape[0]
             for axes, kinds in ((above, truth), (below, (evidence > 0) + 3 * (evidence == 0))):
                 axes.imshow(_PALETTE[kinds], origin="lower", extent=extent, interpolation="nearest")
-                axes.grid(visible=False)
+                axes.set_axis_off()
             above.plot(each.track.real, each.track.imag, color=BLUE, lw=0.8)
             above.plot(*each.building.start, "o", color=GREEN, ms=5)
             if each.ending != "home":
                 above.plot(each.track[-1].real, each.track[-1].imag, "X", color=ORANGE, ms=8)
-            above.set_title(f"{number}: {each.share:.1%} seen, {each.ending}, {each.seconds:.0f} s")
-            below.set_xlabel("Metres")
+            above.set_title(
+                f"Flight {number}, in {extent[1]:.0f} × {extent[3]:.0f} m\n"
+                f"{each.share:.1%} seen; {_ENDINGS[each.ending]} after {each.seconds:.0f} s"
+            )
 
     return composite("floors", (10, 5.6), compose)
 

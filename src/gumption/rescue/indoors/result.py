@@ -40,8 +40,12 @@ class Explored(Reported):
             f"In simulation, the {pilot} pilot saw at least {ENOUGH:.0%} of the reachable floor "
             f"with no collision in {sum(each.succeeded for each in own)} of {len(own)} {where} "
             f"(95% interval {rate.low:.0%} to {rate.high:.0%}). {self.teaching}"
-        )
-        return text.strip() + (" Stopped early." if self.status == "interrupted" else "")
+        ).strip()
+        if not self.is_generated:
+            building = own[0].building
+            reached, floor = (CELL**2 * it.sum() for it in (building.reachable, ~building.walls))
+            text += f" Of the plan's {floor:,.0f} m² of white, it can reach {reached:,.0f}."
+        return text + (" Stopped early." if self.status == "interrupted" else "")
 
     def rows(self) -> list[dict[str, str]]:
         return [

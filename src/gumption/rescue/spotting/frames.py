@@ -8,9 +8,8 @@ from typing import NamedTuple
 from gumption.core.errors import InputError
 from gumption.rescue.spotting.files import by_number
 from gumption.rescue.spotting.flights import Moment
-from gumption.vision import pictures
+from gumption.vision.inputs import Input, inputs_of, several
 from gumption.vision.pictures import Pixels
-from gumption.vision.sweeping import Input, inputs_of
 from gumption.vision.video import Footage
 
 Pair = tuple[Input, Input | None]
@@ -24,12 +23,11 @@ class Frame(NamedTuple):
 
 def listed(sources: object) -> list[Input]:
     """Each folder's files are in the order of their numbers."""
-    several = sources if isinstance(sources, list | tuple) else [sources]
-    if sources is None or not several:
+    if not (given := several(sources)):
         raise InputError("Name pictures, folders or videos to search, or give --train BOXES.")
-    if not all(isinstance(source, str | Path) for source in several):
-        return inputs_of(several)
-    folders = (sorted(inputs_of([each]), key=lambda own: by_number(own.name)) for each in several)
+    if not all(isinstance(source, str | Path) for source in given):
+        return inputs_of(given)
+    folders = (sorted(inputs_of([each]), key=lambda own: by_number(own.name)) for each in given)
     return [each for folder in folders for each in folder]
 
 
@@ -53,25 +51,17 @@ def frames_of(pairs: Sequence[Pair], max_megapixels: float, skipped: list[str]) 
                 yield from _filmed(own, twin, max_megapixels, skipped)
             else:
                 colour = twin and _twin(twin, max_megapixels, skipped)
-                yield Frame(Moment(own.name), _read(own, max_megapixels), colour)
+                yield Frame(Moment(own.name), own.read(max_megapixels), colour)
         except InputError as error:
             skipped.append(str(error))
 
 
 def _twin(twin: Input, max_megapixels: float, skipped: list[str]) -> Pixels | None:
     try:
-        return _read(twin, max_megapixels)
+        return twin.read(max_megapixels)
     except InputError as error:
         skipped.append(str(error))
         return None
-
-
-def _read(still: Input, max_megapixels: float) -> Pixels:
-    if isinstance(still.content, Path):
-        return pictures.read_picture(still.content, max_megapixels)
-    pixels = pictures.as_pixels(still.content)
-    pictures.check_size(pictures.size_of(pixels), still.name, max_megapixels)
-    return pixels
 
 
 def _filmed(
@@ -81,11 +71,9 @@ def _filmed(
         closing(Footage(own.content, max_megapixels)) as footage,
         closing(_in_step(twin, footage.rate, max_megapixels, skipped)) as colours,
     ):
-        number = 0
         for number, pixels in enumerate(footage):
             yield Frame(Moment(own.name, number, footage.rate), pixels, next(colours, None))
-        if number + 1 < 0.9 * footage.length:
-            skipped.append(f"{own.name} breaks off at frame {number + 1:,} of {footage.length:,}.")
+        skipped += footage.faults()
 
 
 def _in_step(

@@ -1,7 +1,6 @@
 """A second opinion from a colour camera that points the same way."""
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from gumption.nets.layers import Array
 from gumption.vision.boxes import Boxes, Found, Size
@@ -15,6 +14,8 @@ def middles(boxes: Boxes) -> Array:
 
 def paired(gaps: Array) -> tuple[Array, Array]:
     """Rows and columns, one to one, that are closest in all. A gap above 1 is too far."""
+    from scipy.optimize import linear_sum_assignment  # Separate pictures never need it.
+
     rows, columns = linear_sum_assignment(np.minimum(gaps, 1.001))
     is_close = gaps[rows, columns] <= 1
     return rows[is_close], columns[is_close]

@@ -14,14 +14,14 @@ from gumption.rescue.spotting.looking import Look
 from gumption.rescue.spotting.merging import Find
 from gumption.rescue.spotting.result import Spotted
 from gumption.vision.boxes import widened
-from gumption.vision.drawing import Tile, close_up, gallery, short, thumbnail
+from gumption.vision.drawing import Tile, close_up, gallery, legible, short, thumbnail
 from gumption.vision.pictures import Pixels
 from gumption.vision.sightings import skipped_sections
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_PORTRAITS, _SCENES, _MOST_ROWS, _MOST_LABELS = 32, 6, 200, 40
+_PORTRAITS, _SCENES, _MOST_ROWS, _MOST_LABELS = 24, 6, 50, 200
 
 
 class Album:
@@ -37,7 +37,7 @@ class Album:
             has_room = len(self._portraits) < _PORTRAITS
             if find.best is look.moment and (has_room or find.confidence >= least):
                 whole = Tile(
-                    pixels, f"{find.number}: {find.confidence:.2f}", [(find.box[None], GREEN)]
+                    pixels, f"Find {find.number}: {find.confidence:.2f}", [(find.box[None], GREEN)]
                 )
                 self._portraits[find] = close_up(whole, widened(find.box[None], 0.4))
         for find in self._ranked()[_PORTRAITS:]:
@@ -54,8 +54,8 @@ class Album:
         scenes = gallery("frames", [tile for _, tile in self._scenes], 3)
         sections = [Section("Frames with the most new finds", picture=scenes, wide=True)]
         if self._portraits:
-            sheet = gallery("finds", [self._portraits[find] for find in self._ranked()], 8)
-            text = "Each at its surest, with its number and confidence. Check them by eye."
+            sheet = gallery("finds", [self._portraits[find] for find in self._ranked()], 6)
+            text = "Each at its surest, with its confidence. Check them by eye."
             sections.insert(0, Section("The surest finds", text, sheet, wide=True))
         return sections
 
@@ -67,11 +67,13 @@ def spotting_report(name: str, result: Spotted, album: Album, about: str, comman
     sections = album.sections()
     if placed := [find for find in result.finds if find.is_placed]:
         text = (
-            "A ring is the error to expect from 2 m in position and 1.5° in aim, on level ground."
+            "A ring is the error to expect from 2 m in position and 1.5° in aim, on level ground. "
+            "Where finds are crowded, only the surest is numbered."
         )
         sections.insert(1, Section("Where they are", text, _map(placed, result.looks)))
     if result.finds:
-        sections.append(Section("Finds, surest first", rows=result.table(_MOST_ROWS)))
+        rest = "finds.csv has them all." * (len(result.finds) > _MOST_ROWS)
+        sections.append(Section("Finds, surest first", rest, rows=result.table(_MOST_ROWS)))
     sections += [
         Section("Limits", points=[*result.notes, about]),
         *skipped_sections(result.skipped),
@@ -97,8 +99,10 @@ def _map(finds: Sequence[Find], looks: Sequence[Look]) -> Chart:
         track, people = metres([look.pose for look in looks if look.pose]), metres(finds)
         axes.plot(track.real, track.imag, ".", color=BLUE, ms=4, label="camera")
         axes.plot(people.real, people.imag, "o", color=ORANGE, ms=5, label="find")
-        for find, place in zip(finds[:_MOST_LABELS], people, strict=False):
-            point = place.real, place.imag
+        points = [(place.real, place.imag) for place in people[:_MOST_LABELS]]
+        span = max(np.ptp(part(np.r_[track, people])) for part in (np.real, np.imag))
+        for number in legible(points, span):
+            find, point = finds[number], points[number]
             axes.add_patch(Circle(point, find.error, fill=False, color=GREY, lw=0.5))
             axes.annotate(str(find.number), point, (4, 4), textcoords="offset points", size=8)
         axes.set_aspect("equal", "datalim")

@@ -5,16 +5,17 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from gumption.core.files import write_whole
 from gumption.core.report import Reported
 from gumption.core.run_folder import RunFolder
-from gumption.core.text import aligned, duration
+from gumption.core.text import aligned, counted, duration
 from gumption.rescue.spotting.looking import Look
 from gumption.rescue.spotting.merging import Find
 from gumption.vision.drawing import short
-from gumption.vision.sightings import counted, skipped_lines
+from gumption.vision.sightings import closing_words, skipped_lines
+from gumption.vision.stopping import Status
 
 _MOST_LINES = 20
 _PLACE = ("latitude", "longitude", "error_m")
@@ -22,7 +23,7 @@ _PLACE = ("latitude", "longitude", "error_m")
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Spotted(Reported):
-    status: Literal["finished", "limit", "interrupted"]
+    status: Status
     finds: Sequence[Find]
     """Surest first."""
     looks: Sequence[Look]
@@ -45,10 +46,7 @@ class Spotted(Reported):
             f"{counted(len(self.looks), 'frame')} ({duration(self.seconds)})."
         )
         text += f" {placed:,} placed on the map." if placed else ""
-        text += {"limit": " Stopped at --seconds.", "interrupted": " Stopped early."}.get(
-            self.status, ""
-        )
-        text += f" {counted(len(self.skipped), 'file')} had faults." if self.skipped else ""
+        text += closing_words(self.status, self.skipped)
         return f"{text} It can miss people, so no find does not mean that nobody is there."
 
     def table(self, most: int) -> list[dict[str, str]]:

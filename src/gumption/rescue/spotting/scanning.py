@@ -1,6 +1,7 @@
 """The network over a whole picture."""
 
 import itertools
+import math
 
 import jax
 import numpy as np
@@ -12,6 +13,7 @@ from gumption.vision.boxes import Found, clipped
 from gumption.vision.pictures import Pixels, size_of
 
 _TILE = 1024  # Larger pictures go in pieces, which bounds the memory.
+_STEP = math.lcm(64, MULTIPLE)  # Sides are padded to this, since each size is compiled for.
 
 _forward = jax.jit(Hourglass.__call__)
 
@@ -26,7 +28,7 @@ def scan(network: Hourglass, pixels: Pixels, least_score: float) -> Found:
 
 def votes_on(network: Hourglass, pixels: Pixels, tile: int = _TILE) -> Array:
     mean, spread = levels(pixels)
-    height, width = (-(-side // MULTIPLE) * MULTIPLE for side in pixels.shape[:2])
+    height, width = (-(-side // _STEP) * _STEP for side in pixels.shape[:2])
     votes = np.empty((height // CELL, width // CELL, OUTPUTS), np.float32)
     for rows, columns in itertools.product(_spans(height, tile), _spans(width, tile)):
         (top, bottom, first_row), (left, right, first_column) = rows, columns
@@ -37,7 +39,7 @@ def votes_on(network: Hourglass, pixels: Pixels, tile: int = _TILE) -> Array:
         votes[first_row // CELL : bottom // CELL, first_column // CELL : right // CELL] = own[
             (first_row - top) // CELL :, (first_column - left) // CELL :
         ]
-    return votes
+    return votes[: -(-pixels.shape[0] // CELL), : -(-pixels.shape[1] // CELL)]
 
 
 def _spans(length: int, tile: int) -> list[tuple[int, int, int]]:

@@ -36,7 +36,7 @@ class Spotter:
     person_size: float = USUAL_SIDE
     """The side, in pixels, of a square as large as the usual person that it was trained on."""
     command: str = ""
-    """The one that made it."""
+    """Those that made it, a line each."""
 
     @classmethod
     def load(cls, source: str | Path | None = None) -> Self:
@@ -45,6 +45,7 @@ class Spotter:
         file = path / MODEL_FILE if path.is_dir() else path
         if not file.is_file():
             raise InputError(f"There is no spotter at {file}. `rescue spot --train` makes one.")
+        pictures.opencv()  # A missing extra is named before any work is done.
         use_persistent_cache()
         with open_archive(file, "spotter") as (described, arrays):
             if described["channels"] not in (1, 3) or not described["person_size"] > 0:

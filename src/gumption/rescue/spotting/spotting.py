@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,19 +12,23 @@ from gumption.core.commands import command_line, name_of
 from gumption.core.errors import InputError
 from gumption.core.report import write_report
 from gumption.core.run_folder import RunFolder
-from gumption.core.tables import TableSource
+from gumption.core.text import Progress, counted
 from gumption.rescue.spotting.cameras import Lens
 from gumption.rescue.spotting.files import is_colourful
-from gumption.rescue.spotting.flights import Flight, hovering, read_flight
+from gumption.rescue.spotting.flights import Flight, hovering
 from gumption.rescue.spotting.frames import frames_of, listed, twinned
 from gumption.rescue.spotting.looking import Look, Lookout
 from gumption.rescue.spotting.merging import Merger
 from gumption.rescue.spotting.report import Album, spotting_report
 from gumption.rescue.spotting.result import Spotted, write_tables
 from gumption.rescue.spotting.spotter import CONFIDENCE, CREDIT, Spotter, check_options
+from gumption.vision.inputs import Input, several
 from gumption.vision.pictures import MAX_MEGAPIXELS
-from gumption.vision.stopping import Progress, watching
+from gumption.vision.stopping import watching
 from gumption.vision.threads import streamed, thread_count
+
+if TYPE_CHECKING:
+    from gumption.core.tables import TableSource
 
 _ONLY_THERMAL = "Only white-hot thermal pictures were validated."
 
@@ -36,7 +40,7 @@ def spot(
     confidence: float = CONFIDENCE,
     person_size: float | None = None,
     black_hot: bool = False,
-    flight: TableSource | None = None,
+    flight: "TableSource | None" = None,
     position: str | Sequence[float] | None = None,
     heading: float | None = None,
     pitch: float | None = None,
@@ -58,7 +62,8 @@ def spot(
     place. `rgb` holds colour frames of the same moments, for `rgb_model` to confirm them in.
     """
     check_options(confidence, person_size)
-    pairs = twinned(listed(sources), rgb)
+    inputs = listed(sources)
+    pairs = twinned(inputs, rgb)
     if (rgb is None) != (rgb_model is None) or (rgb_fov is not None and None in (fov, rgb_model)):
         raise InputError(
             "--rgb and --rgb-model go together, and --rgb-fov needs them and --fov. No colour "
@@ -69,15 +74,14 @@ def spot(
         confidence,
         person_size,
         black_hot,
-        _flight(flight, position, heading, pitch, fov, read, sum(own.moves for own, _ in pairs)),
+        _flight(flight, position, heading, pitch, fov, read, inputs),
         None if fov is None else Lens(fov),
         None if rgb_model is None else Spotter.load(rgb_model),
         None if rgb_fov is None else Lens(rgb_fov),
     )
-    several = sources if isinstance(sources, list | tuple) else [sources]
     command = command_line(
         "rescue spot",
-        *several,
+        *several(sources),
         model=model,
         confidence=confidence,
         person_size=person_size,
@@ -94,7 +98,7 @@ def spot(
         rgb_fov=rgb_fov,
         read=read,
     )
-    name, run = name_of(several[0], "pictures"), None
+    name, run = name_of(several(sources)[0], "pictures"), None
     merger, album, skipped = Merger(), Album(), list[str]()
     looks, owners, is_unsuited = list[Look](), list[list[int]](), False
     frames, began = frames_of(pairs, max_megapixels, skipped), time.perf_counter()
@@ -109,7 +113,7 @@ def spot(
             owners.append([find.number for find in finds])
             if report:
                 album.keep(pixels, look, finds)
-            if watch.is_over(f"Frame {len(looks):,} | {len(merger.finds):,} finds"):
+            if watch.is_over(f"Frame {len(looks):,} | {counted(len(merger.finds), 'find')}"):
                 break
     if run is None:
         raise InputError(skipped[0])
@@ -129,13 +133,13 @@ def _typed(source: object) -> object:
 
 
 def _flight(
-    log: TableSource | None,
+    log: "TableSource | None",
     position: object,
     heading: float | None,
     pitch: float | None,
     fov: float | None,
     hints: Mapping[str, object] | None,
-    videos: int,
+    inputs: Sequence[Input],
 ) -> Flight | None:
     if log is None and position is None:
         if (heading, pitch) != (None, None):
@@ -147,7 +151,9 @@ def _flight(
         raise InputError("Placing finds needs --fov, the camera's degrees from left to right.")
     if log is None:
         return hovering(position, heading, pitch)
-    return read_flight(log, {"heading": heading, "pitch": pitch}, hints, videos)
+    from gumption.rescue.spotting.flight_logs import read_flight  # It loads pandas.
+
+    return read_flight(log, {"heading": heading, "pitch": pitch}, hints, inputs)
 
 
 def _notes(looks: Sequence[Look], lookout: Lookout, is_unsuited: bool) -> Iterator[str]:

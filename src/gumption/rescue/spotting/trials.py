@@ -1,23 +1,24 @@
 """A spotter's score on labelled pictures, and the evidence for it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from gumption.core.errors import InputError
 from gumption.core.figures import BLUE, ORANGE, chart
 from gumption.core.report import Section
 from gumption.core.statistics import Score
+from gumption.core.text import counted
 from gumption.rescue.spotting.spotter import CONFIDENCE, Spotter
 from gumption.vision import mistakes
 from gumption.vision.annotations import Labelled
 from gumption.vision.boxes import Found
 from gumption.vision.pictures import MAX_MEGAPIXELS, read_picture
 from gumption.vision.scoring import Tally, match
-from gumption.vision.sightings import counted
-from gumption.vision.stopping import Progress
 from gumption.vision.threads import streamed, thread_count
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ class Trial:
     pictures: Sequence[Labelled]
     found: Sequence[Found]
     confidence: float
+    skipped: Sequence[str] = ()
 
     @cached_property
     def every_box(self) -> Tally:
@@ -86,7 +88,7 @@ class Trial:
             axes.plot(recall, precision, color=BLUE)
             last = np.flatnonzero(scores >= self.confidence)[-1:]
             label = f"confidence {self.confidence:g}"
-            axes.plot(recall[last], precision[last], "o", color=ORANGE, label=label)
+            axes.plot(recall[last], precision[last], "o", color=ORANGE, label=label, clip_on=False)
             axes.set(xlim=(0, 100), ylim=(0, 103))
 
         curve = chart("precision-recall", "People found, %", "Boxes that are right, %", draw)
@@ -115,18 +117,28 @@ def try_on(
     *,
     max_megapixels: float = MAX_MEGAPIXELS,
     workers: int | None = None,
-    progress: Progress = lambda line: None,
+    is_over: Callable[[str], bool] = lambda line: False,
 ) -> Trial | None:
-    """None if the pictures hold nobody."""
-    if not any(len(each.boxes) for each in pictures):
-        return None
+    """None if the pictures that were tried hold nobody."""
 
-    def look(picture: Labelled) -> Found:
-        pixels = read_picture(picture.file, max_megapixels)
+    def look(picture: Labelled) -> Found | str:
+        try:
+            pixels = read_picture(picture.file, max_megapixels)
+        except InputError as error:
+            return str(error)
         return spotter.find(pixels, min(_FAINTEST, confidence), person_size)
 
-    found: list[Found] = []
-    for each in streamed(look, pictures, thread_count(workers)):
-        found.append(each)
-        progress(f"Scoring picture {len(found):,} of {len(pictures):,}")
-    return Trial(pictures, found, confidence)
+    tried, skipped = dict[Labelled, Found](), list[str]()
+    with closing(streamed(look, pictures, thread_count(workers))) as results:
+        for number, (picture, found) in enumerate(zip(pictures, results, strict=True), 1):
+            if isinstance(found, str):
+                skipped.append(found)
+            else:
+                tried[picture] = found
+            if number < len(pictures) and is_over(
+                f"Scoring picture {number:,} of {len(pictures):,}"
+            ):
+                break
+    if not any(len(each.boxes) for each in tried):
+        return None
+    return Trial(list(tried), list(tried.values()), confidence, skipped)

@@ -8,8 +8,8 @@ import numpy as np
 
 from gumption.core.figures import BLUE, GREY, ORANGE, Chart, bar_panels
 from gumption.core.statistics import Score, mean_score
-from gumption.rescue.triage.incidents import simulated_incidents
-from gumption.rescue.triage.model import priorities
+from gumption.rescue.triage.incidents import Incidents, simulated_incidents
+from gumption.rescue.triage.model import advised, priorities
 from gumption.rescue.triage.people import ON_THE_BODY
 from gumption.rescue.triage.rule import tuned_rule
 from gumption.rl.agent import Agent
@@ -56,15 +56,22 @@ class Evidence:
 
 def weigh(agent: Agent, dead: Sequence[str], incidents: int, tuning: int, seed: int) -> Evidence:
     """The rule is tuned for this very outage, on `tuning` other incidents."""
-    known, fresh = (
-        simulated_incidents(count, np.random.default_rng([seed, stream])).without(dead)
-        for count, stream in ((tuning, _TUNING), (incidents, _TESTING))
-    )
+    known, fresh = _drawn(tuning, dead, [seed, _TUNING]), _drawn(incidents, dead, [seed, _TESTING])
     first_come, oracle = map(fresh.lives_saved, (np.zeros_like(fresh.risk), -fresh.risk))
     rule = fresh.lives_saved(tuned_rule(known)(fresh.readings))
     policy = fresh.lives_saved(priorities(fresh.readings, agent))
     differences = first_come, policy - first_come, policy - rule, oracle - first_come
     return Evidence(tuple(dead), *map(mean_score, differences))
+
+
+def advice_over_first_come(agent: Agent, dead: Sequence[str], incidents: int, seed: int) -> Score:
+    fresh = _drawn(incidents, dead, [seed, _TESTING])
+    advice = fresh.lives_saved(advised(fresh.readings, agent))
+    return mean_score(advice - fresh.lives_saved(np.zeros_like(fresh.risk)))
+
+
+def _drawn(count: int, dead: Sequence[str], seed: Sequence[int]) -> Incidents:
+    return simulated_incidents(count, np.random.default_rng(seed)).without(dead)
 
 
 def signed(score: Score) -> str:

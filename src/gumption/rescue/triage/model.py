@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from gumption.core.errors import InputError
 from gumption.rescue.triage.env import Triage, observations
-from gumption.rescue.triage.people import SENSORS
+from gumption.rescue.triage.people import SENSORS, Floats
 from gumption.rl.agent import Agent
 from gumption.rl.agent_file import AGENT_FILE, load
 
@@ -19,6 +19,9 @@ DISCLAIMER = (
 
 _SHIPPED = Path(__file__).with_name(AGENT_FILE)
 _ROWS_AT_ONCE = 4096
+_RED_LINES = {"breathing": (6, np.inf), "skin_temperature": (-np.inf, 40)}
+"""Beyond these, among usual readings, the policy has learned to blame the sensor. We must not."""
+_LEAST, _MOST = np.array([_RED_LINES.get(name, (-np.inf, np.inf)) for name in SENSORS]).T
 
 
 def priorities(readings: ArrayLike, agent: Agent | None = None) -> NDArray[np.int64]:
@@ -35,6 +38,16 @@ def priorities(readings: ArrayLike, agent: Agent | None = None) -> NDArray[np.in
         chosen, _ = agent.policy.decide(agent.codec.layout, some, past)
         actions[start : start + len(some)] = chosen[:, 0]
     return 1 + actions.reshape(values.shape[:-1])
+
+
+def advised(readings: Floats, agent: Agent) -> NDArray[np.int64]:
+    """For real people: the policy's priorities, or 1 past a red line or with no readings."""
+    is_grave = past_red_lines(readings).any(axis=-1) | np.isnan(readings).all(axis=-1)
+    return np.where(is_grave, 1, priorities(readings, agent))
+
+
+def past_red_lines(readings: Floats) -> NDArray[np.bool_]:
+    return np.asarray((readings < _LEAST) | (readings > _MOST))
 
 
 def load_policy(run: str | Path | None = None) -> Agent:

@@ -14,19 +14,24 @@ from gumption.core.commands import command_line, name_of
 from gumption.core.report import Report, Reported, Section, write_report
 from gumption.core.run_folder import RunFolder
 from gumption.core.settings import check_at_least
+from gumption.core.statistics import Score
 from gumption.core.tables import TableSource
 from gumption.core.text import aligned
-from gumption.rescue.triage.evidence import Evidence, weigh
-from gumption.rescue.triage.incidents import FINDS
-from gumption.rescue.triage.model import DISCLAIMER, load_policy, priorities
+from gumption.rescue.triage.evidence import advice_over_first_come
+from gumption.rescue.triage.incidents import FINDS, PRIORITIES
+from gumption.rescue.triage.model import (
+    DISCLAIMER,
+    advised,
+    load_policy,
+    past_red_lines,
+    priorities,
+)
 from gumption.rescue.triage.people import SENSORS, SPECIFICATIONS, USUAL
 from gumption.rescue.triage.reading import Finds, read_finds
 from gumption.rl.agent import Agent
 
 _MOST_LINES, _MOST_ROWS = 50, 500
-_INCIDENTS, _TUNING = 1000, 300
-_RED_LINES = {"breathing": (6, math.inf), "skin_temperature": (-math.inf, 40)}
-"""Beyond these, among usual readings, the policy has learned to blame the sensor. We must not."""
+_INCIDENTS = 1000
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -85,14 +90,17 @@ class Ranking(Reported):
                 "Rank": str(each["rank"]),
                 "Find": each["id"],
                 "Priority": str(each["priority"]),
-                "Raised by": ", ".join(
-                    f"{name} {self.finds.readings[each['row'] - 1, SENSORS.index(name)]:,.6g}"
-                    for name in each["raised_by"]
-                ),
+                "Raised by": self._reason(each),
                 "Missing": ", ".join(name for name in each["missing"] if name not in self.dead),
             }
             for each in self.records(most)
         ]
+
+    def _reason(self, record: Mapping[str, Any]) -> str:
+        readings = dict(zip(SENSORS, self.finds.readings[record["row"] - 1], strict=True))
+        if record["raised_by"] or record["priority"] == PRIORITIES:
+            return ", ".join(f"{name} {readings[name]:,.6g}" for name in record["raised_by"])
+        return "no readings" if len(record["missing"]) == len(SENSORS) else "no one reading alone"
 
     def lines(self) -> list[str]:
         more = len(self.priorities) - _MOST_LINES
@@ -131,22 +139,17 @@ def rank_finds(
     ranking = replace(ranking, run=run.path)
     _write_table(run, ranking)
     if report:
-        evidence = weigh(agent, ranking.dead, _INCIDENTS, _TUNING, seed or 0)
-        write_report(run, _report(name, ranking, evidence, command))
+        gain = advice_over_first_come(agent, ranking.dead, _INCIDENTS, seed or 0)
+        write_report(run, _report(name, ranking, gain, command))
     run.finish(ranking.to_json())
     return ranking
 
 
 def _ranked(finds: Finds, agent: Agent) -> Ranking:
-    given, is_missing = priorities(finds.readings, agent), np.isnan(finds.readings)
-    is_grave = np.zeros_like(is_missing)
-    for name, (least, most) in _RED_LINES.items():
-        values = finds.readings[:, column := SENSORS.index(name)]
-        is_grave[:, column] = (values < least) | (values > most)
-    given[is_grave.any(axis=1) | is_missing.all(axis=1)] = 1
-    calm = np.where(is_missing, np.nan, USUAL)[:, None]
+    calm = np.where(np.isnan(finds.readings), np.nan, USUAL)[:, None]
     alone = np.where(np.eye(len(SENSORS), dtype=bool), finds.readings[:, None], calm)
-    return Ranking(finds, given, is_grave | (priorities(alone, agent) < priorities(calm, agent)))
+    raises = priorities(alone, agent) < priorities(calm, agent)
+    return Ranking(finds, advised(finds.readings, agent), raises | past_red_lines(finds.readings))
 
 
 def _sensors(chosen: NDArray[np.bool_]) -> list[str]:
@@ -165,10 +168,11 @@ def _write_table(run: RunFolder, ranking: Ranking) -> None:
         )
         for row, each in zip(ranking.order, ranking.records(), strict=True)
     )
-    run.write_table("ranking", (*header, *finds.others, "disclaimer"), rows)
+    carried = (f"{name} (given)" if name.lower() in header else name for name in finds.others)
+    run.write_table("ranking", (*header, *carried, "disclaimer"), rows)
 
 
-def _report(name: str, ranking: Ranking, evidence: Evidence, command: str) -> Report:
+def _report(name: str, ranking: Ranking, gain: Score, command: str) -> Report:
     counts = np.bincount(ranking.priorities, minlength=6)[1:]
     order = (
         "Within a priority, finds keep the order of the file. A reading is named if it alone, "
@@ -176,14 +180,15 @@ def _report(name: str, ranking: Ranking, evidence: Evidence, command: str) -> Re
         "find with no readings, with under 6 breaths a minute, or with skin above 40 °C."
     )
     trial = (
-        f"Lives saved of {FINDS}, in {_INCIDENTS:,} simulated incidents with the same sensors as "
-        f"this list, with 95% intervals. The rule's thresholds were tuned on {_TUNING} others. "
-        "This says nothing about real people."
+        f"In {_INCIDENTS:,} simulated incidents with {FINDS} people and the same sensors as this "
+        f"list, this advice saves {gain.mean:.2f} more lives an incident than first-come (95% "
+        f"interval {gain.low:.2f} to {gain.high:.2f}). That says nothing about real people. "
+        "--evaluate also compares the policy with a tuned rule."
     )
     sections = [
         Section("The order of rescue", order, rows=ranking.table(_MOST_ROWS)),
         Section("How the file was read", points=ranking.notes),
-        Section("In simulation", trial, rows=[evidence.row()]),
+        Section("In simulation", trial),
     ]
     headline = {f"Priority {level}": f"{count:,}" for level, count in enumerate(counts, 1)}
     return Report(f"Triage of {name}", ranking.verdict, headline, sections, command)

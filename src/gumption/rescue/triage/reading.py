@@ -7,7 +7,7 @@ import numpy as np
 
 from gumption.core.errors import InputError
 from gumption.core.tables import Table, TableSource, read_table
-from gumption.rescue.triage.columns import OURS, Column, Units, measured
+from gumption.rescue.columns import OURS, Column, Units, measured
 from gumption.rescue.triage.people import SENSORS, SPECIFICATIONS, Floats
 
 _DEGREES: Units = {

@@ -7,7 +7,13 @@ from typing import Any
 from gumption.core.errors import InputError
 from gumption.core.files import read_bytes
 from gumption.vision.annotations.finding import locate
-from gumption.vision.annotations.labelled import MOST_MEGABYTES, Mark, Marked, checked_box
+from gumption.vision.annotations.labelled import (
+    MOST_MEGABYTES,
+    Mark,
+    Marked,
+    checked_box,
+    stated_size,
+)
 
 
 def read_coco(file: Path, images: Path | None) -> list[Marked]:
@@ -28,13 +34,14 @@ def _marked(content: Any, file: Path, images: Path | None) -> list[Marked]:
     marks: dict[str, list[Mark]] = {str(picture["id"]): [] for picture in pictures}
     if len(marks) < len(pictures):
         raise InputError(f"{file} gives one id to several images.")
+    sizes = {str(it["id"]): stated_size(it.get("width"), it.get("height")) for it in pictures}
     for number, note in enumerate(_either(content, "annotations", "annotation"), 1):
         where, kind = f"{file}, annotation {number}", str(note.get("category_id", ""))
         if (picture := str(note["image_id"])) not in marks:
             raise InputError(f"{where} is for image {picture:.40}, which the file does not list.")
         is_doubtful = any(note.get(key) in (1, "1") for key in ("iscrowd", "ignore"))
         box = checked_box(note["bbox"], where)
-        marks[picture].append(Mark(box, classes.get(kind, kind), is_doubtful, kind))
+        marks[picture].append(Mark(box, classes.get(kind, kind), is_doubtful, kind, sizes[picture]))
     names = [_either(picture, "file_name", "filename") for picture in pictures]
     return list(zip(locate(names, file, images), marks.values(), strict=True))
 

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gumption.core.errors import InputError, unknown_name
-from gumption.vision.boxes import Boxes, Size, as_boxes
+from gumption.vision.boxes import Boxes, Size, as_boxes, spelled
 
 MOST_MEGABYTES = 1000
 
+_FURTHEST = 10  # A box may run past the edges, but is never this many times the picture.
 _DONT_CARE = re.compile(r"don.?t.?care|ignored?(.?regions?)?", re.IGNORECASE)
 
 
@@ -24,6 +25,8 @@ class Mark(NamedTuple):
     """A crowd, or an object that was too hard to label."""
     number: str = ""
     """Of its class, where the file has one."""
+    drawn_on: Size | None = None
+    """The picture's size, where the file has one."""
 
 
 Marked = tuple[Path, list[Mark]]
@@ -59,27 +62,49 @@ def checked_box(numbers: Iterable[object], where: str) -> list[float]:
     return box
 
 
+def stated_size(width: object, height: object) -> Size | None:
+    """Some tools write nothing, or 0."""
+    sides = [re.fullmatch(r"([1-9][0-9]{0,8})(\.0*)?", str(it).strip()) for it in (width, height)]
+    return (int(sides[0][1]), int(sides[1][1])) if sides[0] and sides[1] else None
+
+
+def fitted(file: Path, size: Size, marks: Sequence[Mark]) -> Labelled:
+    """Boxes from before a picture was resized or turned would be taken at their word."""
+    for mark in marks:
+        if mark.drawn_on not in (None, size):
+            raise InputError(
+                f"{file} is {spelled(size)} when upright, but was labelled as "
+                f"{spelled(mark.drawn_on or size)}."
+            )
+        x, y, width, height = mark.box
+        is_in_sight = -width < x < size[0] and -height < y < size[1]
+        if not is_in_sight or max(width, height) > _FURTHEST * max(size):
+            shown = " ".join(f"{number:g}" for number in mark.box)
+            raise InputError(f"{file} is {spelled(size)}, and its box {shown} lies outside it.")
+    if marks and max(max(mark.box) for mark in marks) <= 1:
+        raise InputError(f"{file} has boxes in shares of the picture, and its format needs pixels.")
+    boxes = as_boxes([mark.box for mark in marks if not mark.is_doubtful])
+    return Labelled(file, size, boxes, as_boxes([mark.box for mark in marks if mark.is_doubtful]))
+
+
 def of_one_class(
     marked: Iterable[Marked], label: str | None, source: Path
-) -> dict[Path, tuple[Boxes, Boxes]]:
-    """Each picture's boxes, and its ignored regions. `label` is names or numbers of classes."""
+) -> dict[Path, list[Mark]]:
+    """`label` is names or numbers of classes. Regions to ignore are kept, as doubtful."""
     by_file: dict[Path, list[Mark]] = {}
     for file, marks in marked:
         by_file.setdefault(file, []).extend(mark for mark in marks if min(mark.box[2:]) > 0)
     numbers = {mark.label: mark.number for marks in by_file.values() for mark in marks}
     vague = set(filter(_DONT_CARE.fullmatch, numbers))
     wanted = _wanted({name: numbers[name] for name in numbers.keys() - vague}, label, source)
-
-    def sorted_out(marks: list[Mark]) -> tuple[Boxes, Boxes]:
-        boxes = [mark.box for mark in marks if mark.label in wanted and not mark.is_doubtful]
-        ignored = [
-            mark.box
+    return {
+        file: [
+            mark._replace(is_doubtful=True) if mark.label in vague else mark
             for mark in marks
-            if mark.label in vague or (mark.label in wanted and mark.is_doubtful)
+            if mark.label in vague or mark.label in wanted
         ]
-        return as_boxes(boxes), as_boxes(ignored)
-
-    return {file: sorted_out(marks) for file, marks in by_file.items()}
+        for file, marks in by_file.items()
+    }
 
 
 def _wanted(numbers: dict[str, str], label: str | None, source: Path) -> set[str]:
@@ -95,6 +120,6 @@ def _wanted(numbers: dict[str, str], label: str | None, source: Path) -> set[str
     for part in (part.strip() for part in str(label).split(",")):
         named = {name for name in numbers if folded[name] == part.casefold()}
         if not (named := named or {name for name in numbers if part and numbers[name] == part}):
-            raise unknown_name("class", part, numbers)
+            raise unknown_name("class", part, (name[:60] for name in numbers))
         wanted |= named
     return wanted

@@ -28,7 +28,7 @@ def read_list(file: Path, images: Path | None) -> tuple[list[Marked], bool]:
             names.append(match[1])
             marks.append(_marks(numbers, where))
             has_boxes |= bool(numbers)
-        elif names or re.search(r"\d+(\s+\d+){4}$", line):
+        elif names or re.search(r"\d(\s+\d+){4}$", line):
             raise InputError(f"{where} does not begin with a picture's file: {line!r:.60}.")
     return list(zip(locate(names, file, images), marks, strict=True)), has_boxes
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from gumption.core.errors import InputError
 from gumption.vision.annotations import sidecars
 from gumption.vision.annotations.coco import read_coco
-from gumption.vision.annotations.labelled import Annotations, Labelled, Marked, of_one_class
+from gumption.vision.annotations.labelled import Annotations, Marked, fitted, of_one_class
 from gumption.vision.annotations.lists import read_list
 from gumption.vision.pictures import MAX_MEGAPIXELS, files_in, is_picture, read_size
 
@@ -25,7 +25,8 @@ def read_annotations(
     """From COCO's JSON, OpenCV's lists, or a folder of pictures with any YOLO or VOC files.
 
     Only boxes of the class `label` are kept. `images` is the pictures' folder, if it is not in
-    one of the usual places. A picture that is missing or unreadable is named in `skipped`.
+    one of the usual places. A picture that is missing, is unreadable or does not fit its boxes
+    is named in `skipped`.
     """
     source, folder = Path(source), Path(images) if images else None
     if not source.exists():
@@ -46,14 +47,14 @@ def read_annotations(
         if not has_boxes and (found := _sidecars([file for file, _ in marked], None)):
             marked, has_boxes = _read_sidecars(found, max_megapixels, skipped), True
     pictures = []
-    for file, boxes in of_one_class(marked, label, source).items():
+    for file, marks in of_one_class(marked, label, source).items():
         try:
-            pictures.append(Labelled(file, read_size(file, max_megapixels), *boxes))
+            pictures.append(fitted(file, read_size(file, max_megapixels), marks))
         except InputError as error:
             skipped.append(str(error))
     if not pictures:
         hint = f" {skipped[0]} If they are elsewhere, give --images DIR." if skipped else ""
-        raise InputError(f"{source} has no pictures that can be read.{hint}")
+        raise InputError(f"{source} has no pictures that can be used.{hint}")
     return Annotations(pictures, has_boxes, skipped)
 
 

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import ParseError, fromstring
 
 from gumption.core.errors import InputError
 from gumption.core.files import read_bytes, read_text
-from gumption.vision.annotations.labelled import Mark, checked_box
+from gumption.vision.annotations.labelled import Mark, checked_box, stated_size
 from gumption.vision.boxes import Size
 
 TWIN_FOLDERS = {"images": "labels", "JPEGImages": "Annotations"}
@@ -59,17 +59,18 @@ def read_yolo(file: Path, size: Size, names: Mapping[str, str]) -> list[Mark]:
 
 
 def read_voc(file: Path) -> list[Mark]:
+    content = read_bytes(file, most_megabytes=10)
     try:
-        objects = fromstring(read_bytes(file, most_megabytes=10)).findall("object")
+        root = fromstring(content)
     except (ParseError, ValueError, LookupError) as error:
         raise InputError(f"{file} is not valid XML: {error}.") from None
-    marks = []
-    for each in objects:
+    marks, size = [], stated_size(root.findtext("size/width"), root.findtext("size/height"))
+    for each in root.findall("object"):
         edges = (each.findtext(f"bndbox/{tag}") for tag in ("xmin", "ymin", "xmax", "ymax"))
         left, top, right, bottom = checked_box(edges, str(file))
         box = checked_box((left, top, right - left, bottom - top), str(file))
         is_hard = each.findtext("difficult", "").strip() == "1"
-        marks.append(Mark(box, each.findtext("name", "").strip(), is_hard))
+        marks.append(Mark(box, each.findtext("name", "").strip(), is_hard, drawn_on=size))
     return marks
 
 
@@ -101,5 +102,5 @@ def _yaml_names(text: str, file: Path) -> object:
         return None
     try:
         return yaml.safe_load(text)["names"]
-    except (yaml.YAMLError, TypeError, KeyError) as error:
+    except (yaml.YAMLError, TypeError, KeyError, ValueError, RecursionError) as error:
         raise InputError(f"{file} is not valid YAML: {error}") from None

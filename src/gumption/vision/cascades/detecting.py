@@ -7,19 +7,22 @@ from typing import Any
 
 from gumption.core.commands import command_line, name_of
 from gumption.core.errors import InputError
+from gumption.core.kernels import announcing_compilation
 from gumption.core.run_folder import RunFolder
 from gumption.core.settings import check_at_least
+from gumption.core.text import Progress
 from gumption.vision.cascades.detector import load_detector
 from gumption.vision.cascades.pyramid import Search
+from gumption.vision.inputs import Input, inputs_of, several
 from gumption.vision.pictures import MAX_MEGAPIXELS
 from gumption.vision.sightings import Sightings, write_sightings
-from gumption.vision.stopping import Progress, watching
-from gumption.vision.sweeping import Input, Sweep, inputs_of
+from gumption.vision.stopping import watching
+from gumption.vision.sweeping import Sweep
 from gumption.vision.threads import thread_count
 
 
 def detect(
-    source: Any = None,
+    sources: Any = None,
     model: str | Path | None = None,
     *,
     camera: int | None = None,
@@ -40,7 +43,7 @@ def detect(
     Ctrl-C or for `seconds`. Only with `out` are annotated copies and a report written.
     """
     check_at_least(camera=(camera, 0))
-    sources = list(source) if isinstance(source, list | tuple) else [source] * (source is not None)
+    sources = several(sources)
     if bool(sources) == (camera is not None):
         raise InputError("Give a picture, a folder or a video, or else --camera N.")
     inputs = inputs_of(sources) or [Input(f"camera {camera}", camera, Path("camera"))]
@@ -59,7 +62,7 @@ def detect(
         None if out is None else run,
         show,
     )
-    with watching(seconds, progress) as watch:
+    with watching(seconds, progress) as watch, announcing_compilation(progress):
         images = list(sweep.over(inputs, watch.is_over))
     if sweep.skipped and not images:
         raise InputError("\n".join(sweep.skipped[:5]))

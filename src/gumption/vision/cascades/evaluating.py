@@ -7,15 +7,17 @@ from typing import Any
 
 from gumption.core.commands import command_line
 from gumption.core.errors import InputError
+from gumption.core.kernels import announcing_compilation
 from gumption.core.run_folder import RunFolder
 from gumption.core.settings import is_finite
+from gumption.core.text import Progress
 from gumption.vision.annotations import Labelled, read_annotations
 from gumption.vision.cascades.detector import load_detector
 from gumption.vision.cascades.evaluation import Evaluation, write_evaluation
 from gumption.vision.cascades.pyramid import Search
 from gumption.vision.cascades.trials import Scene, Trial
 from gumption.vision.pictures import MAX_MEGAPIXELS, grey, read_picture
-from gumption.vision.stopping import Progress, watching
+from gumption.vision.stopping import watching
 from gumption.vision.threads import thread_count
 
 
@@ -55,7 +57,7 @@ def evaluate(
         stored = {"model": str(model), "annotations": str(annotations), **options}
         name = Path(annotations).resolve().name
         run = RunFolder.create(out, "cascade-evaluate", name, 0, stored)
-    with watching(None, progress) as watch:
+    with watching(None, progress) as watch, announcing_compilation(progress):
         trial = Trial.run(detector, scenes, search, iou, threads, watch.is_over)
     if not trial.tried:
         raise InputError(f"{annotations} has no pictures that can be read. {trial.skipped[0]}")

@@ -6,15 +6,19 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from gumption.core.figures import BLUE, ORANGE, chart
 from gumption.core.report import Report, Reported, Section, write_report
 from gumption.core.run_folder import RunFolder
 from gumption.core.statistics import Score
+from gumption.core.text import counted
 from gumption.vision.boxes import Size, areas
+from gumption.vision.drawing import legible
 from gumption.vision.mistakes import mistake_sections, percent, rate, recall_by_size, scores_json
 from gumption.vision.pictures import read_picture
 from gumption.vision.scoring import Tally
-from gumption.vision.sightings import counted, skipped_lines, skipped_sections
+from gumption.vision.sightings import skipped_lines, skipped_sections
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -120,8 +124,10 @@ def trade_off_sections(points: Sequence[Mapping[str, Any]], chosen: int) -> list
     def draw(axes: "Axes") -> None:
         places = [(point["false_per_picture"], 100 * point["recall"]) for point in points]
         axes.plot(*zip(*places, strict=True), "o-", color=BLUE, clip_on=False)
+        for number in legible(places, np.ptp(places, axis=0)):
+            name = points[number]["neighbors"]
+            axes.annotate(name, places[number], (6, -11), textcoords="offset points", size=9)
         for point, place in zip(points, places, strict=True):
-            axes.annotate(point["neighbors"], place, (6, -11), textcoords="offset points", size=9)
             if point["neighbors"] == chosen:
                 axes.plot(*place, "o", color=ORANGE, label=f"--neighbors {chosen}", clip_on=False)
         axes.set_xlim(left=0)

@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 import numpy as np
 
 from gumption.core.errors import InputError, unknown_name
+from gumption.core.run_folder import RECORD_FILE
 from gumption.vision.cascades.model import MAX_SIDE, NODE, Cascade, Nodes, Stage, corners
 from gumption.vision.pictures import opencv
 
@@ -32,6 +33,8 @@ def find_model(model: str | Path | None) -> Path:
     path = Path(model or DEFAULT_MODEL)
     if model and path.is_dir() and (path / MODEL_FILE).exists():
         return path / MODEL_FILE
+    if model and (path / RECORD_FILE).exists():
+        raise InputError(f"{path} is a run with no {MODEL_FILE}. `cascade train` makes one.")
     if (model and path.is_file()) or len(path.parts) != 1:
         return path
     folder = Path(opencv().data.haarcascades)

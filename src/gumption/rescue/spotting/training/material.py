@@ -1,13 +1,15 @@
 """Labelled pictures, as frames to learn from and pictures to test on."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from gumption.core.errors import InputError
+from gumption.core.text import Progress
 from gumption.rescue.spotting.files import by_number, is_colourful
 from gumption.rescue.spotting.spotter import prepared, zoom_for
 from gumption.rescue.spotting.training.crops import Frame
@@ -24,21 +26,23 @@ _MOST_GIGABYTES = 6
 class Material:
     lessons: Sequence[Labelled]
     tests: Sequence[Labelled]
-    skipped: Sequence[str]
+    skipped: list[str]
 
     @property
     def person_size(self) -> float:
         sizes = np.concatenate([areas(each.boxes) for each in self.lessons])
-        return round(float(np.sqrt(np.median(sizes))), 1)
+        return max(1.0, round(float(np.sqrt(np.median(sizes))), 1))
 
     def channels(self, max_megapixels: float) -> int:
         sample = self.lessons[:: -(-len(self.lessons) // _SAMPLED)]
-        pictures = (read_picture(each.file, max_megapixels) for each in sample)
-        return 3 if any(map(is_colourful, pictures)) else 1
+        for each in sample:
+            with suppress(InputError):
+                if is_colourful(read_picture(each.file, max_megapixels)):
+                    return 3
+        return 1
 
-    def frames(
-        self, channels: int, max_megapixels: float, progress: Callable[[str], object]
-    ) -> list[Frame]:
+    def frames(self, channels: int, max_megapixels: float, progress: Progress) -> list[Frame]:
+        """One that cannot be read is added to `skipped`."""
         size = self.person_size
         pixels = sum(math.prod(each.size) for each in self.lessons) * zoom_for(size) ** 2
         if (gigabytes := pixels * channels / 1e9) > _MOST_GIGABYTES:
@@ -49,9 +53,15 @@ class Material:
         frames = []
         for number, each in enumerate(self.lessons, 1):
             progress(f"Reading picture {number:,} of {len(self.lessons):,}")
-            shown = prepared(read_picture(each.file, max_megapixels), channels, size)
+            try:
+                shown = prepared(read_picture(each.file, max_megapixels), channels, size)
+            except InputError as error:
+                self.skipped.append(str(error))
+                continue
             zoom = np.tile(np.divide(size_of(shown), each.size), 2)
             frames.append(Frame(shown, each.boxes * zoom, each.ignored * zoom))
+        if not any(len(frame.boxes) for frame in frames):
+            raise InputError(f"No picture with people in it can be read. {self.skipped[-1]}")
         return frames
 
 

@@ -4,19 +4,20 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from gumption.core.figures import BLUE, chart, count_ticks
 from gumption.core.report import Report, Reported, Section, write_report
 from gumption.core.run_folder import RunFolder
-from gumption.core.text import duration
+from gumption.core.text import counted, duration
 from gumption.rescue.spotting.spotter import MODEL_FILE, Spotter
 from gumption.rescue.spotting.training.course import ROUND
 from gumption.rescue.spotting.training.material import Material
 from gumption.rescue.spotting.trials import Trial
-from gumption.vision.sightings import counted, skipped_lines, skipped_sections
+from gumption.vision.sightings import skipped_lines, skipped_sections
+from gumption.vision.stopping import Status
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False)
 class TrainedSpotter(Reported):
-    status: Literal["finished", "limit", "interrupted"]
+    status: Status
     spotter: Spotter
     steps: int
     losses: Sequence[float]
@@ -76,11 +77,12 @@ def write_training_report(run: RunFolder, result: TrainedSpotter, command: str) 
         count_ticks(axes)
 
     text = "The crops grow harder as its own false boxes are added to them."
-    sections = [
-        *(result.trial.sections() if result.trial else ()),
-        Section("Learning", text, chart("loss", "Steps", "Loss for each crop", draw)),
-        *skipped_sections(result.material.skipped),
-    ]
+    sections = result.trial.sections() if result.trial else []
+    if len(steps) > 1:
+        sections.append(
+            Section("Learning", text, chart("loss", "Steps", "Loss for each crop", draw))
+        )
+    sections += skipped_sections(result.material.skipped)
     headline = result.trial.headline() if result.trial else {}
     headline["Time"] = duration(result.seconds)
     title = f"A spotter for {run.record.name}"

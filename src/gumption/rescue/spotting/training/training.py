@@ -7,14 +7,16 @@ from gumption.core.commands import command_line, name_of
 from gumption.core.errors import InputError
 from gumption.core.run_folder import RunFolder
 from gumption.core.settings import Count, check_at_least, validated
+from gumption.core.text import Progress
+from gumption.nets.compiling import use_persistent_cache
 from gumption.rescue.spotting.spotter import Spotter
 from gumption.rescue.spotting.training import checkpoint
 from gumption.rescue.spotting.training.course import first_stage, rounds
 from gumption.rescue.spotting.training.material import gather
 from gumption.rescue.spotting.training.result import TrainedSpotter, write_training_report
 from gumption.rescue.spotting.trials import try_on
-from gumption.vision.pictures import MAX_MEGAPIXELS
-from gumption.vision.stopping import Progress, watching
+from gumption.vision.pictures import MAX_MEGAPIXELS, opencv
+from gumption.vision.stopping import watching
 
 COMMAND = "rescue-spot-train"
 _STEPS, _STEPS_FROM_SCRATCH = 2_000, 10_000
@@ -71,8 +73,14 @@ def train_spotter(
         )
         plan, seed = _anchored(typed, seed or 0), seed or 0
 
+    def go_on(line: str) -> bool:
+        progress(line)
+        return False
+
+    opencv()  # A missing extra is named before any work is done.
+    use_persistent_cache()
     with watching(seconds, progress) as watch:
-        start = None if plan.from_scratch else Spotter.load(plan.model).network
+        start = None if plan.from_scratch else Spotter.load(plan.model)
         material = gather(plan.train, plan.test, plan.label, plan.images, max_megapixels)
         channels = material.channels(max_megapixels)
         frames = material.frames(channels, max_megapixels, progress)
@@ -80,7 +88,7 @@ def train_spotter(
         with run.locked():
             run = run.with_settings(asdict(plan)).finish(None)
             begun = stage = checkpoint.restore(
-                run.path, first_stage(start, channels, seed), len(frames)
+                run.path, first_stage(start.network if start else None, channels, seed), len(frames)
             )
             progress("Starting to learn…")
             for stage in rounds(frames, begun, plan.steps, seed):
@@ -88,26 +96,17 @@ def train_spotter(
                 line = f"Step {stage.step:,} of {plan.steps:,} | loss {stage.losses[-1]:.3f}"
                 if stage.step < plan.steps and watch.is_over(line):
                     break
-            spotter = Spotter(stage.learner.average, material.person_size, plan.command)
+            history = f"{start.command}\n{plan.command}" if start else plan.command
+            spotter = Spotter(stage.learner.average, material.person_size, history)
             spotter.save(run.path)
             # An unfinished run is not scored, so that its test cannot choose when it stops.
             tests = material.tests if watch.status == "finished" else ()
-            result = TrainedSpotter(
-                watch.status,
-                spotter,
-                stage.step,
-                stage.losses,
-                material,
-                try_on(
-                    spotter,
-                    tests,
-                    max_megapixels=max_megapixels,
-                    workers=workers,
-                    progress=progress,
-                ),
-                watch.clock.wall,
-                run.path,
+            trial = try_on(
+                spotter, tests, max_megapixels=max_megapixels, workers=workers, is_over=go_on
             )
+            material.skipped.extend(trial.skipped if trial else ())
+            learned = spotter, stage.step, stage.losses, material, trial
+            result = TrainedSpotter(watch.status, *learned, watch.clock.wall, run.path)
             run = run.finish(result.to_json())
             if report:
                 write_training_report(run, result, plan.command)

@@ -1,13 +1,14 @@
 """Pictures as examples and backgrounds for one window, with some of each held out."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from gumption.core.errors import InputError
+from gumption.core.text import Progress
 from gumption.vision.boxes import Size, areas, spelled
 from gumption.vision.cascades.training.examples import Example, cut_out, is_usable
 from gumption.vision.cascades.training.sources import NO_BOXES, Picture, Sources
@@ -44,7 +45,7 @@ def gather(
     window: Size,
     holds_out: Sequence[str],
     threads: int,
-    progress: Callable[[str], object],
+    progress: Progress,
 ) -> Material:
     def cut(picture: Picture) -> list[Example] | str:
         try:

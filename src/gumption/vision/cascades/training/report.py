@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _FEATURES = 7
-_PATCHES = 24
+_PATCHES = 18
 _ZOOM = 8
 _LIGHT, _DARK = (255, 225, 150), (0, 70, 213)
 _MOST_AVERAGED = 2000

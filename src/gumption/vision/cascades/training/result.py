@@ -10,6 +10,7 @@ from typing import Any
 
 from gumption.core.report import Reported
 from gumption.core.statistics import Score
+from gumption.core.text import Progress, counted
 from gumption.vision.boxes import as_boxes
 from gumption.vision.cascades.detector import Detector
 from gumption.vision.cascades.evaluation import trade_off
@@ -20,8 +21,7 @@ from gumption.vision.cascades.training.material import TILED, Material
 from gumption.vision.cascades.trials import Loader, Scene, Trial
 from gumption.vision.cascades.xml_file import MODEL_FILE
 from gumption.vision.mistakes import percent, rate, scores_json
-from gumption.vision.sightings import counted, skipped_lines
-from gumption.vision.stopping import Progress
+from gumption.vision.sightings import skipped_lines
 
 Named = Sequence[tuple[str, Loader]]
 

@@ -10,8 +10,10 @@ from threadpoolctl import threadpool_limits
 
 from gumption.core.commands import name_of
 from gumption.core.errors import InputError
+from gumption.core.kernels import announcing_compilation
 from gumption.core.run_folder import RunFolder
 from gumption.core.settings import check_at_least
+from gumption.core.text import Progress
 from gumption.vision.cascades.training import checkpoint
 from gumption.vision.cascades.training.course import Course, StopError
 from gumption.vision.cascades.training.material import can_hold_out, fitting_window, gather
@@ -20,7 +22,7 @@ from gumption.vision.cascades.training.report import write_training_report
 from gumption.vision.cascades.training.result import Trained, held_out_trials
 from gumption.vision.cascades.training.sources import Picture, Sources
 from gumption.vision.pictures import MAX_MEGAPIXELS
-from gumption.vision.stopping import Progress, Watch, watching
+from gumption.vision.stopping import Watch, watching
 from gumption.vision.threads import thread_count
 
 
@@ -64,7 +66,11 @@ def train(
     )
     threads, sources = thread_count(workers), Sources(plan.label, max_megapixels)
     seed = earlier.record.seed if earlier else seed or 0
-    with watching(seconds, progress) as watch, threadpool_limits(1, "blas"):
+    with (
+        watching(seconds, progress) as watch,
+        announcing_compilation(progress),
+        threadpool_limits(1, "blas"),
+    ):
         plan, listed = _listed(plan, positives, negatives, sources)
         window = plan.window or fitting_window(listed[0], is_square=plan.settings.quarter_turns)
         material = gather(sources, *listed, window, plan.holds_out, threads, progress)
