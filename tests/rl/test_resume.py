@@ -1,10 +1,12 @@
 import json
 import random
+from types import SimpleNamespace
 
 import gymnasium as gym
 import pytest
 
 from gumption import InputError, train
+from gumption.core import clock
 from gumption.core.run_folder import RunFolder
 from gumption.rl import collector
 
@@ -55,6 +57,28 @@ def test_a_solved_run_can_be_trained_further():
     assert quietly(resume=solved.run).steps == solved.steps
     further = quietly(resume=solved.run, steps=solved.steps + 512)
     assert (further.status, further.steps) == ("budget", solved.steps + 512)
+
+
+def test_bringing_the_environments_back_is_not_taken_from_a_budget_in_time(monkeypatch):
+    now = SimpleNamespace(seconds=0.0, perf_counter=lambda: now.seconds)
+
+    class Slow(Aim):
+        def step(self, action):
+            now.seconds += 0.1
+            return super().step(action)
+
+    monkeypatch.setattr(clock, "time", now)
+    first = quietly(Slow, seconds=120)
+    # Its steps are played again, which takes as long as they did.
+    assert first.steps == 1280
+    assert quietly(Slow, resume=first.run, seconds=135).steps == 1280 + 256
+
+
+def test_it_says_so_when_the_new_budget_is_already_spent():
+    first, said = quietly(Aim, steps=2048), []
+    assert same(quietly(Aim, resume=first.run, steps=1000, announce=said.append), first)
+    assert "Its 2,048 steps" in said[-1]
+    assert "counts from the run's start" in said[-1]
 
 
 def test_a_run_with_no_checkpoint_starts_again_only_if_it_never_finished():

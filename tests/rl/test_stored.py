@@ -1,5 +1,7 @@
 import json
+import re
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -8,7 +10,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from gumption import InputError, evaluate, load, train, watch
+from gumption import InputError, evaluate, load, train, tune, watch
 from gumption.rl.agent_file import AGENT_FILE, save
 
 from toys import ACTIONS, Aim, weights
@@ -83,6 +85,42 @@ def test_a_run_stored_in_format_1_opens_scores_and_resumes():
     said = []
     assert train(resume=stored, steps=384, workers=1, announce=said.append).steps == 384
     assert "from step 256" in said[-1]
+
+
+def test_a_table_stored_in_format_1_opens_scores_and_resumes():
+    stored = Path(shutil.copytree(Path(__file__).with_name("format_1_table"), "stored"))
+    recorded = json.loads((stored / "run.json").read_text())["result"]
+    assert evaluate(stored, workers=1).conduct.value == pytest.approx(recorded["exact"]["value"])
+    resumed = train(resume=stored, episodes=4000, report=False)
+    unbroken = train("FrozenLake-v1", "q-learning", episodes=4000, report=False)
+    assert resumed.agent.table.values == pytest.approx(unbroken.agent.table.values)
+
+
+@pytest.mark.parametrize(
+    ("fixture", "file", "reopen"),
+    [
+        ("format_1", "run.json", evaluate),
+        ("format_1", "agent.safetensors", load),
+        ("format_1_table", "checkpoint.safetensors", lambda run: train(resume=run)),
+        ("format_1_tuning", "run.json", lambda run: tune(resume=run, trials=9)),
+    ],
+)
+def test_a_newer_format_is_refused_and_left_as_it_is(fixture, file, reopen):
+    stored = Path(shutil.copytree(Path(__file__).with_name(fixture), "stored"))
+    newer = re.sub(rb'("format": ?"?)1', rb"\g<1>2", (stored / file).read_bytes(), count=1)
+    (stored / file).write_bytes(newer)
+    with pytest.raises(InputError, match=rf"{file} is in format 2.*Upgrade Gumption"):
+        reopen(stored)
+    assert (stored / file).read_bytes() == newer
+
+
+def test_an_interrupted_evaluation_gives_the_score_so_far(cartpole):
+    def interrupt(line):
+        signal.raise_signal(signal.SIGINT)
+
+    brief = {"max_episode_steps": 7}
+    found = evaluate(cartpole.run, 10**6, env_args=brief, workers=1, progress=interrupt)
+    assert (found.status, found.returns) == ("interrupted", (7,) * 100)
 
 
 def test_evaluation_repeats_the_final_score(cartpole):

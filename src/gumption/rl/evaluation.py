@@ -3,8 +3,9 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
+from gumption.core.interrupts import deferred_interrupt
 from gumption.core.settings import check_at_least
 from gumption.core.workers import Workers
 from gumption.rl.baselines import measure_baselines
@@ -18,6 +19,7 @@ from gumption.rl.stored import reopen
 
 @dataclass(frozen=True)
 class Evaluation(Judged):
+    status: Literal["finished", "interrupted"]
     run: Path
     env: str
     conduct: Conduct
@@ -30,6 +32,7 @@ class Evaluation(Judged):
 
     def to_json(self) -> dict[str, Any]:
         return {
+            "status": self.status,
             "run": str(self.run),
             "env": self.env,
             **self.conduct.to_json(),
@@ -46,6 +49,8 @@ class Evaluation(Judged):
         if self.threshold is not None:
             verb = "meets" if self.solved else "misses"
             text += f", which {verb} the threshold of {self.threshold:g}"
+        if self.status == "interrupted":
+            text = f"Interrupted. {text}"
         return f"{text}.\n{self.conduct}"
 
 
@@ -61,18 +66,26 @@ def evaluate(
 ) -> Evaluation:
     """Score a run's greedy policy on episodes whose seeds training never uses.
 
-    `env` replaces the run's environment; `env_args` change its arguments.
+    `env` replaces the run's environment; `env_args` change its arguments. Ctrl-C gives the
+    score so far.
     """
     check_at_least(episodes=(episodes, 2), seed=(seed, 0), workers=(workers, 1))
     agent, task, source = reopen(run, env, env_args)
     seeds = EpisodeSeeds(seed, Purpose.SCORING)
     seen: list[Habits] = []
-    with Workers(workers or workers_for(source)) as pool:
-        while len(seen) < episodes:
+    with Workers(workers or workers_for(source)) as pool, deferred_interrupt() as interrupted:
+        while len(seen) < episodes and not (seen and interrupted.is_set()):
             progress(f"{len(seen):,} of {episodes:,} episodes")
             batch = seeds.take(min(SCORING_EPISODES, episodes - len(seen)))
             seen += observe(task, agent.policy, batch, pool)
         conduct = judge(task, agent.policy, seen, measure_baselines(task, seed, pool), pool)
     returns = tuple(habits.episode.total_reward for habits in seen)
     threshold = attainable(task.reward_threshold, conduct.exact and conduct.exact.best)
-    return Evaluation(Path(run), task.name, conduct, threshold, returns)
+    return Evaluation(
+        "interrupted" if len(seen) < episodes else "finished",
+        Path(run),
+        task.name,
+        conduct,
+        threshold,
+        returns,
+    )

@@ -125,6 +125,14 @@ def learn(course: Course, checkpoints: Checkpoints, goal: Goal, hooks: Hooks) ->
     return status
 
 
+def is_spent(course: Course, goal: Goal) -> bool:
+    return (
+        course.engine.steps >= goal.steps
+        or course.engine.episode_count >= goal.episodes
+        or course.clock.wall >= goal.seconds
+    )
+
+
 def _reason_to_stop(course: Course, goal: Goal, hooks: Hooks) -> Status | None:
     engine = course.engine
     if course.validator.solved:
@@ -133,8 +141,7 @@ def _reason_to_stop(course: Course, goal: Goal, hooks: Hooks) -> Status | None:
         return "converged"
     if hooks.interrupted.is_set():
         return "interrupted"
-    is_spent = engine.steps >= goal.steps or engine.episode_count >= goal.episodes
-    if is_spent or course.clock.wall >= goal.seconds:
+    if is_spent(course, goal):
         return "budget"
     if goal.stop_on_plateau and course.validator.stalled(engine.steps):
         return "plateau"

@@ -19,7 +19,7 @@ from gumption.rl.conduct import judge, observe
 from gumption.rl.courses import Syllabus
 from gumption.rl.episodes import SCORING_EPISODES, Episode
 from gumption.rl.goal import Status
-from gumption.rl.loop import Course, Hooks, learn
+from gumption.rl.loop import Course, Hooks, is_spent, learn
 from gumption.rl.monitoring import History, Progress, TensorBoard
 from gumption.rl.result import TrainResult
 from gumption.rl.seeds import EpisodeSeeds, Purpose
@@ -91,14 +91,27 @@ class Sitting:
             )
         news = "It stopped before its first checkpoint, so it starts again from its seed."
         if checkpoints.restore():
-            news = f"It goes on from step {course.engine.steps:,}" + (
-                "."
-                if course.engine.catch_up()
-                else ", but not exactly as an unbroken run would: the environment did not "
-                "repeat itself from its seed, so unfinished episodes begin again."
-            )
+            news = self._catch_up(course)
         self.listeners.announce(news)
         self.run.finish(None)
+
+    def _catch_up(self, course: Course) -> str:
+        steps, seconds = course.engine.steps, self.clock.wall
+        if is_spent(course, self.syllabus.goal):
+            return (
+                f"Its {steps:,} steps, {course.engine.episode_count:,} episodes and {seconds:,.0f} "
+                "s already fill the budget, which counts from the run's start. Give a larger one "
+                "to train further."
+            )
+        self.listeners.progress("Bringing the environments back to where they were…")
+        is_exact = course.engine.catch_up()
+        self.clock.wall = seconds  # That can take a minute, which an unbroken run never spends.
+        return f"It goes on from step {steps:,}" + (
+            "."
+            if is_exact
+            else ", but not exactly as an unbroken run would: the environment did not "
+            "repeat itself from its seed, so unfinished episodes begin again."
+        )
 
     def _learn(self, course: Course, checkpoints: Checkpoints) -> Status:
         listeners = self.listeners
