@@ -58,6 +58,25 @@ def test_with_no_discount_it_does_not_go_round_in_circles(algo):
     )
 
 
+@pytest.mark.parametrize("reach", [1500, 2], ids=["well mixed", "a chain"])
+def test_policy_iteration_on_many_states_agrees_with_value_iteration(reach, monkeypatch):
+    if reach > 2:  # Its factors would be dense.
+        monkeypatch.setattr("scipy.sparse.linalg.spsolve", None)
+    random, states = np.random.default_rng(0), 1500
+    ahead, rewards = random.integers(1, reach + 1, (states, 2, 2)), random.normal(size=(states, 2))
+    table = [
+        [[(0.5, (s + step) % states, rewards[s, a]) for step in ahead[s, a]] for a in range(2)]
+        for s in range(states)
+    ]
+    found, wanted = (mdp(table, algo) for algo in ("policy-iteration", "value-iteration"))
+    assert found.values == pytest.approx(wanted.values, abs=2e-9)
+
+
+def test_a_mistyped_next_state_is_named_as_an_end():
+    Path("car.csv").write_text(CAR.replace("slow;warm", "slow;wram"))
+    assert "having no rows: 'wram', 'broken'." in mdp("car.csv").verdict
+
+
 def test_returns_without_bound_are_never_called_solved():
     forever = {0: {0: [(1, 0, 1, False)]}}
     assert mdp(forever, gamma=1, max_iterations=50).status == "limit"
@@ -74,6 +93,7 @@ def test_returns_without_bound_are_never_called_solved():
         (CAR.replace("Reward", "Prize"), "needs the columns"),
         (CAR.replace("Probability", "Odds"), "no column probability"),
         (CAR.replace("broken", ""), "line 7: a name is blank"),
+        (CAR.replace("-10", "1e308"), "line 7: .* reward is not a number within"),
     ],
 )
 def test_a_malformed_table_is_refused(text, message):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,8 @@ from gumption.rl.mdps.mdp import Floats, Mdp
 _NEARLY_ONE = 1 - 1e-11  # With no discount at all, a policy that never ends has no solution.
 _UNBOUNDED = 1e8  # Times the largest reward.
 _TIE = 1e-12
+_FEW_STATES = 1000
+_RESTARTS, _RESIDUAL = 6, 1e-14  # The residual is a share of the largest value.
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,11 +88,14 @@ def _improved_policies(mdp: Mdp, gamma: float) -> Iterator[tuple[Floats, float]]
 
     states, discount = np.arange(len(mdp.allowed)), min(gamma, _NEARLY_ONE)
     actions = _towards_an_end(mdp, np.where(mdp.allowed, 0, -np.inf), 0)
+    values, iterating = np.zeros(len(states)), len(states) > _FEW_STATES
     while True:
         rewards, onward = mdp.under(actions)
-        values = np.atleast_1d(
-            spsolve((eye_array(len(states)) - discount * onward).tocsc(), rewards)
-        )
+        system = eye_array(len(states), format="csr") - discount * onward
+        if iterating:
+            values, iterating = _refined(system, rewards, values)
+        if not iterating:
+            values = np.atleast_1d(spsolve(system.tocsc(), rewards))
         q_values = mdp.backup(values, discount)
         gains = q_values.max(axis=1) - q_values[states, actions]
         gains[gains <= _TIE * np.abs(values)] = 0  # Or rounding would switch between equals.
@@ -97,6 +103,24 @@ def _improved_policies(mdp: Mdp, gamma: float) -> Iterator[tuple[Floats, float]]
             raise InputError("Some returns never stop growing. Use a gamma below 1.")
         actions = np.where(gains > 0, q_values.argmax(axis=1), actions)
         yield q_values, float(gains.max())
+
+
+def _refined(system: Any, rewards: Floats, values: Floats) -> tuple[Floats, bool]:
+    """A policy's values by a Krylov method, and whether they have settled.
+
+    They settle fast where states mix fast, which is just where a factorisation fills in and takes
+    cubic time. On chains and grids it is the other way round.
+    """
+    from scipy.sparse.linalg import gcrotmk
+    from threadpoolctl import threadpool_limits
+
+    for _ in range(_RESTARTS):
+        residual = rewards - system @ values
+        if np.abs(residual).max() <= _RESIDUAL * np.abs(values).max():
+            return values, True
+        with threadpool_limits(1, "blas"):  # Threads only spin between products this small.
+            values = values + gcrotmk(system, residual, rtol=1e-8, maxiter=10)[0]
+    return values, False
 
 
 def _towards_an_end(mdp: Mdp, q_values: Floats, tolerance: float) -> NDArray[np.intp]:

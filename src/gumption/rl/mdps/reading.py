@@ -10,6 +10,7 @@ from gumption.rl.mdps.mdp import Mdp, from_outcomes
 
 MAX_PAIRS = 50_000_000
 
+_LARGEST_REWARD = 1e100  # Sums of more could overflow.
 _SLACK = 0.0101  # Three times 0.33 will do.
 _COLUMNS = {
     "state": ("state", "s", "from"),
@@ -115,9 +116,10 @@ def _named(
     action, chance = [action_numbers[each] for each in action], np.asarray(chance, float)
     pairs = np.multiply(state, shape[1]) + action
     totals = np.bincount(pairs, chance)[pairs]
-    if (unfit := ~((chance >= 0) & np.isfinite(reward))).any():
+    if (unfit := ~((chance >= 0) & (np.abs(reward) <= _LARGEST_REWARD))).any():
         raise InputError(
-            f"{where(int(unfit.argmax()))}: a probability is negative, or a reward not finite."
+            f"{where(int(unfit.argmax()))}: a probability is negative, or a reward is not a "
+            f"number within ±{_LARGEST_REWARD:g}."
         )
     if (unfit := ~(np.abs(totals - 1) <= _SLACK)).any():
         row = int(unfit.argmax())

@@ -10,20 +10,21 @@ import numpy as np
 from gumption.core.figures import BLUE, chart, thinned
 from gumption.core.report import Report, Reported, Section, write_report
 from gumption.core.run_folder import RunFolder
-from gumption.core.text import aligned, duration
+from gumption.core.text import aligned, counted, duration
 from gumption.rl.mdps.planning import Plan
 from gumption.rl.mdps.reading import Named
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_MOST_SHOWN = 100
+_MOST_SHOWN, _MOST_ENDS = 100, 5
 
 
 @dataclass(frozen=True, repr=False)
 class MdpSolution(Reported):
     status: str
     algo: str
+    gamma: float
     named: Named
     plan: Plan
     seconds: float
@@ -56,9 +57,12 @@ class MdpSolution(Reported):
 
     @property
     def verdict(self) -> str:
-        effort = f"{self.iterations:,} iterations of {self.algo}, in {duration(self.seconds)}"
+        effort = (
+            f"{counted(self.iterations, 'iteration')} of {self.algo}, in {duration(self.seconds)}"
+        )
         if self.status == "solved":
-            return f"Found the best policy for {len(self.named.states):,} states, after {effort}."
+            task = f"{counted(len(self.named.states), 'state')} at a discount of {self.gamma:.12g}"
+            return f"Found the best policy for {task}, after {effort}.{self._dead_ends}"
         mend = " Lower --gamma, or raise --max-iterations." * (self.status == "limit")
         change = self.plan.changes[-1]
         return f"Stopped after {effort}, with values still moving by {change:.3g}.{mend}"
@@ -75,6 +79,7 @@ class MdpSolution(Reported):
         return {
             "status": self.status,
             "algo": self.algo,
+            "gamma": self.gamma,
             "iterations": self.iterations,
             "policy": {str(state): action for state, action in self.policy.items()},
             "values": {str(state): value for state, value in self.values.items()},
@@ -89,6 +94,15 @@ class MdpSolution(Reported):
 
     def __repr__(self) -> str:
         return f"MdpSolution(status={self.status!r}, iterations={self.iterations})"
+
+    @property
+    def _dead_ends(self) -> str:
+        """They are named, since a slip in typing a next state makes one."""
+        mdp, states, _ = self.named
+        ends = np.setdiff1d(mdp.following[~mdp.ends], self._deciding)
+        names = ", ".join(f"{states[end]!r:.40}" for end in ends[:_MOST_ENDS])
+        more = f" and {len(ends) - _MOST_ENDS:,} more" * (len(ends) > _MOST_ENDS)
+        return f" Taken as ends, having no rows: {names}{more}." if names else ""
 
     @property
     def _deciding(self) -> list[int]:
@@ -117,8 +131,9 @@ def write_mdp_report(run: RunFolder, result: MdpSolution, command: str) -> None:
         for action, value in values.items()
     )
     run.write_table("values", ("state", "action", "value", "best"), rows)
-    table = Section("The policy", "values.csv has every action's value.", rows=result.rows)
+    shown = f"The first {_MOST_SHOWN} states. " * (len(result.named.states) > _MOST_SHOWN)
+    table = Section("The policy", f"{shown}values.csv has every action's value.", rows=result.rows)
     headline = {"States": f"{len(result.named.states):,}", "Iterations": f"{result.iterations:,}"}
-    sections = [convergence_section(result.plan.changes), table]
+    sections = [table, convergence_section(result.plan.changes)]
     title = f"A policy for {run.record.name}"
     write_report(run, Report(title, result.verdict, headline, sections, command))

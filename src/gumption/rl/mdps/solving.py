@@ -49,7 +49,7 @@ def mdp(
 
         found = plan(named.mdp, name, rules.gamma, rules.tolerance, rules.max_iterations, watch)
     status = "solved" if found.converged else "interrupted" if interrupted.is_set() else "limit"
-    result = MdpSolution(status, name, named, found, clock.wall)
+    result = MdpSolution(status, name, rules.gamma, named, found, clock.wall)
     if run:
         result = replace(result, run=run.path)
         command = command_line("mdp", transitions, algo=name, **options, read=read)
