@@ -1,9 +1,11 @@
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from gumption import InputError, plot
+from gumption.rl.curves import read_curves
 
 MONITOR = '#{"t_start": 1.5, "env_id": "CartPole-v1"}\nr,l,t\n'
 
@@ -46,9 +48,34 @@ def test_a_run_of_ours(cartpole):
     assert validation.averaged[-1, 1] == pytest.approx(cartpole.history.checks[-1].mean)
 
 
-def test_a_pickle_is_never_opened_and_other_tables_are_named():
+def test_a_pickle_is_never_opened_and_other_tables_are_refused():
     np.savez("evaluations.npz", timesteps=[1], results=np.array([{}], object))
     Path("other.csv").write_text("a,b\n1,5\n")
-    for file, message in (("evaluations.npz", "allow_pickle"), ("other.csv", "columns are a, b")):
+    for file, message in (("evaluations.npz", "allow_pickle"), ("other.csv", "steps and score")):
         with pytest.raises(InputError, match=message):
             plot(file)
+
+
+def test_a_log_with_no_episode_yet_leaves_the_others_to_be_drawn():
+    Path("logs").mkdir()
+    Path("logs/0.monitor.csv").write_text(MONITOR)
+    with pytest.raises(InputError, match="holds no curve"):
+        plot("logs")
+    Path("logs/1.monitor.csv").write_text(MONITOR + "3,20,0.4\n")
+    Path("logs/rounds.csv").write_text("iteration,change\n1,0.5\n")
+    assert averages("logs") == [[[20, 3]]]
+
+
+def test_a_damaged_archive_is_read_or_refused():
+    np.savez_compressed("whole.npz", timesteps=[10, 20], results=[[1, 3], [5, 9]])
+    whole, file = Path("whole.npz").read_bytes(), Path("damaged.npz")
+    for place in range(len(whole)):
+        file.write_bytes(whole[:place] + bytes([whole[place] ^ 0x61]) + whole[place + 1 :])
+        with suppress(InputError):
+            assert read_curves(file, None, None)[0].averaged.tolist() == [[10, 2], [20, 7]]
+
+
+def test_evaluations_with_no_finite_score_are_refused():
+    np.savez("evaluations.npz", timesteps=[10], results=[[np.nan]])
+    with pytest.raises(InputError, match="holds no curve"):
+        plot("evaluations.npz")

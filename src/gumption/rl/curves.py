@@ -2,7 +2,9 @@
 
 import zipfile
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import Literal
 
@@ -42,25 +44,40 @@ class Curve:
 def read_curves(path: Path, window: int | None, hints: Mapping[str, object] | None) -> list[Curve]:
     """Of a file, or of the logs in a folder."""
     if path.is_dir():
-        files = [file for pattern in _FILES for file in sorted(path.glob(pattern))]
-        files = files or sorted(path.glob("progress.csv")) or sorted(path.glob("*/validation.csv"))
-        if not files:
-            raise InputError(f"{path} holds none of {', '.join(_FILES)} or progress.csv.")
-        monitors = [read_table(file, hints) for file in files if file.match("*monitor.csv")]
-        curves = [_monitored(monitors, window)] if monitors else []
-        for file in (file for file in files if not file.match("*monitor.csv")):
-            inner = "" if file.parent == path else file.parent.name
-            curves += [replace(curve, label=inner) for curve in read_curves(file, window, hints)]
-        return curves
-    if path.suffix.lower() == ".npz":
-        return [_evaluations(path)]
-    table = read_table(path, hints)
-    if not (curves := [curve for curve in _tabled(table, window) if len(curve.raw)]):
+        return _of_folder(path, window, hints)
+    if not (curves := _of_file(path, window, hints)):
         raise InputError(
-            f"{path} holds no curve that Gumption knows: its columns are "
-            f"{', '.join(table.names):.200}. Two columns called steps and score would do."
+            f"{path} holds no curve that Gumption knows. "
+            "A table with the columns steps and score would do."
         )
     return curves
+
+
+def _of_folder(path: Path, window: int | None, hints: Mapping[str, object] | None) -> list[Curve]:
+    """A log can be bare, as when no episode has ended yet. The others are still drawn."""
+    files = [file for pattern in _FILES for file in sorted(path.glob(pattern))]
+    files = files or sorted(path.glob("progress.csv")) or sorted(path.glob("*/validation.csv"))
+    files = [file for file in files if file.suffix == ".npz" or _has_rows(file)]
+    monitors = [read_table(file, hints) for file in files if file.match("*monitor.csv")]
+    curves = [_monitored(monitors, window)] if monitors else []
+    for file in (file for file in files if not file.match("*monitor.csv")):
+        inner = "" if file.parent == path else file.parent.name
+        curves += [replace(curve, label=inner) for curve in _of_file(file, window, hints)]
+    if not curves:
+        raise InputError(f"{path} holds no curve in {', '.join(_FILES)} or progress.csv.")
+    return curves
+
+
+def _has_rows(file: Path) -> bool:
+    with suppress(OSError), file.open("rb") as lines:  # The table reader will name the fault.
+        return len([line for line in islice(lines, 3) if not line.startswith(b"#")]) > 1
+    return True
+
+
+def _of_file(path: Path, window: int | None, hints: Mapping[str, object] | None) -> list[Curve]:
+    is_archive = path.suffix.lower() == ".npz"
+    curves = [_evaluations(path)] if is_archive else _tabled(read_table(path, hints), window)
+    return [curve for curve in curves if len(curve.raw)]
 
 
 def _tabled(table: Table, window: int | None) -> Iterator[Curve]:
@@ -106,7 +123,7 @@ def _evaluations(path: Path) -> Curve:
         with np.load(path, allow_pickle=False) as stored:
             steps, results = (stored[name].astype(float) for name in ("timesteps", "results"))
         results = results.reshape(len(steps), -1)
-    except (OSError, ValueError, LookupError, TypeError, MemoryError, zipfile.BadZipFile) as error:
+    except Exception as error:  # A damaged archive can raise nearly anything.
         raise InputError(f"{path} is not an evaluations.npz that can be read: {error}.") from None
     return _grouped(
         "evaluation", np.column_stack([steps.repeat(results.shape[1]), results.ravel()])

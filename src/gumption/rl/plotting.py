@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from gumption.core.commands import command_line
 from gumption.core.errors import InputError
 from gumption.core.figures import chart, count_ticks, line_styles, thinned
-from gumption.core.report import Report, Section, notebook_view, write_report
+from gumption.core.report import Report, Reported, Section, write_report
 from gumption.core.run_folder import RunFolder
 from gumption.core.settings import check_at_least
 from gumption.core.statistics import readable
@@ -23,7 +23,7 @@ MAX_CURVES = 48
 
 
 @dataclass(frozen=True)
-class Plot:
+class Plot(Reported):
     curves: Sequence[Curve] = field(repr=False)
     figures: Sequence[Path]
     run: Path
@@ -42,12 +42,8 @@ class Plot:
         figures = list(map(str, self.figures))
         return {"status": "finished", "curves": curves, "figures": figures, "run": str(self.run)}
 
-    def __str__(self) -> str:
-        figures = (f"Figure: {figure}" for figure in self.figures)
-        return "\n".join([self.verdict, *figures, f"Report: {self.run / 'report.html'}"])
-
-    def _repr_html_(self) -> str:
-        return notebook_view(self.run / "report.html", self.verdict)
+    def lines(self) -> list[str]:
+        return [self.verdict, *(f"Figure: {figure}" for figure in self.figures)]
 
 
 def plot(
