@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from gumption import InputError, compare, train
+from gumption import GumptionError, InputError, compare, runs, train
 from gumption.rl.standings import Standing, Trial, differences, ranked, seeds_needed
 
 from toys import Aim
@@ -43,6 +43,13 @@ def test_a_real_difference_is_found_and_each_run_can_be_repeated():
     assert result.verdict in result.report.read_text()
     alone = train(Aim, "ppo", 3, 4096, envs=8, learning_rate=1e-9, report=False)
     assert worst.trials[3].score == alone.score.mean
+
+
+def test_a_failure_says_where_the_finished_runs_are():
+    with pytest.raises(GumptionError, match="diverged") as failure:
+        compare(Aim, vary={"learning_rate": [1e-3, 1e30]}, steps=2048, out="both")
+    assert "finished are in both" in failure.value.__notes__[-1]
+    assert [run.status for run in runs(".") + runs("both")] == ["failed", "budget", "failed"]
 
 
 @pytest.mark.parametrize(

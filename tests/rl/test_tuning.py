@@ -134,6 +134,25 @@ def test_a_winner_that_does_not_beat_the_defaults_is_called_so(scripted):
     assert "does not beat the defaults" in result.report.read_text()
 
 
+def test_it_says_so_when_the_defaults_themselves_win(scripted):
+    scripted(lambda order: Outcome("complete", order.settings.get("gamma", 0.99)))
+    result = tune(Aim, trials=3, space={"gamma": {"low": 0, "high": 0.99}}, **QUICK)
+    assert result.verdict.startswith("No trial held up better than the defaults.")
+
+
+def test_a_search_that_could_not_write_its_winner_can_be_resumed(scripted):
+    scripted(peaked)
+
+    def block(line):
+        if line == "Writing the report…":
+            Path("run/best.toml").mkdir()
+
+    with pytest.raises(GumptionError, match="Could not write"):
+        tune(Aim, trials=3, space=GAMMA, out="run", progress=block, **QUICK)
+    Path("run/best.toml").rmdir()
+    assert tune(Aim, resume="run").status == "finished"
+
+
 @pytest.mark.parametrize(
     ("camping", "winner", "words"),
     [({0.9}, 0.5, "passed over (1): the highest, with 0.9, stays"), ({0.5, 0.9}, 0.9, "Flagged")],

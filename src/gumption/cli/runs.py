@@ -27,6 +27,7 @@ def runs(
     rows = [
         {
             "Started": run.started[:16].replace("T", " "),
+            "Command": run.command,
             "Name": run.name,
             "Status": run.status,
             "Score": "" if run.score is None else f"{run.score:.4g}",

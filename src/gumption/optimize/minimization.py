@@ -108,9 +108,11 @@ def minimize(
             return "target"
         if interrupted.is_set():
             return "interrupted"
+        if is_late():  # First, since the clock may have cut the last batch short.
+            return "budget"
         if search.finished:
             return "exhausted"
-        return "budget" if search.evaluations >= budget or is_late() else None
+        return "budget" if search.evaluations >= budget else None
 
     def is_late() -> bool:
         return interrupted.is_set() or (seconds is not None and clock.wall >= seconds)

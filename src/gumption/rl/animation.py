@@ -3,6 +3,7 @@
 import io
 import math
 import os
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,9 +17,11 @@ _MOST_FRAMES_A_SECOND = 25
 
 
 def quieten_pygame() -> None:
-    """Environments that draw start all of pygame, which greets the user and probes for sound."""
+    """Environments that draw start all of pygame, which greets the user and probes for devices."""
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     os.environ.setdefault("SDL_AUDIODRIVER", "dummy")
+    if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys():
+        os.environ.setdefault("SDL_VIDEODRIVER", "offscreen")  # Or Wayland prints an error.
 
 
 def window(size: tuple[int, int], title: str, otherwise: str) -> Any:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gumption.core.errors import GumptionError, InputError
+from gumption.core.errors import GumptionError, InputError, StorageError
 from gumption.core.files import safe_name, write_whole, writing
 from gumption.core.jobs import Jobs, WorkerLost, job_pool
 from gumption.core.run_folder import RunFolder
@@ -75,7 +75,13 @@ def compare(
             for turn in range(seed, seed + seeds)
             for place, (name, plan) in enumerate(contenders.items(), start=1)
         ]
-        trials, interrupted = _run_all(jobs, pool, progress, remote=cluster is not None)
+        try:
+            trials, interrupted = _run_all(jobs, pool, progress, remote=cluster is not None)
+        except GumptionError as error:
+            with suppress(StorageError):  # The first fault is the one to report.
+                run.finish({"status": "failed", "error": str(error)})
+            error.add_note(f"The runs that finished are in {run.path}.")
+            raise
     standings = [Standing(name, [t for t in trials if t.contender == name]) for name in contenders]
     standings = [standing for standing in standings if len(standing.trials) >= 2]
     if not standings:

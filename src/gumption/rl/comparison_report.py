@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from gumption.core.figures import GREY, SERIES, chart, count_ticks, line_styles
-from gumption.core.report import Report, Section, notebook_view, write_report
+from gumption.core.figures import GREY, SERIES, chart, composite, count_ticks, line_styles
+from gumption.core.report import Report, Reported, Section, write_report
 from gumption.core.run_folder import RunFolder
 from gumption.core.statistics import interquartile_mean, readable
 from gumption.core.text import aligned
@@ -18,10 +18,11 @@ from gumption.rl.standings import EFFORTS, Difference, Standing, seeds_needed
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(Reported):
     env: str
     status: Literal["finished", "interrupted"]
     target: float | None
@@ -50,9 +51,9 @@ class Comparison:
             ]
         beaten = [d.behind for d in self.differences if d.supported and d.ahead == leader.name]
         if beaten:
-            sentences.append(f"The data supports its lead over {', '.join(beaten)}.")
+            sentences.append(f"The data supports its lead over {_listed(beaten, len(rest))}.")
         if unclear := [standing.name for standing in rest if standing.name not in beaten]:
-            sentences.append(f"Its lead over {', '.join(unclear)} could be chance.")
+            sentences.append(f"Its lead over {_listed(unclear, len(rest))} could be chance.")
         if rest and len(leader.trials) < (needed := seeds_needed(len(self.standings))):
             sentences.append(f"It takes {needed} seeds for any difference to show.")
         if self.status == "interrupted":
@@ -70,12 +71,8 @@ class Comparison:
             "run": str(self.run),
         }
 
-    def __str__(self) -> str:
-        table = aligned(self.rows)
-        return f"{self.verdict}\n\n{table}\n\nRun:    {self.run}\nReport: {self.report}"
-
-    def _repr_html_(self) -> str:
-        return notebook_view(self.report, self.verdict)
+    def lines(self) -> list[str]:
+        return [self.verdict, "", aligned(self.rows), "", f"Run:    {self.run}"]
 
     def _row(self, standing: Standing) -> dict[str, str]:
         score = standing.score
@@ -92,6 +89,12 @@ class Comparison:
         return row
 
 
+def _listed(names: Sequence[str], rivals: int) -> str:
+    if len(names) <= 2:
+        return " and ".join(names)
+    return "each of the others" if len(names) == rivals else f"{len(names)} of the others"
+
+
 def write_comparison_report(run: RunFolder, result: Comparison, command: str) -> None:
     by_steps = result.measure == "steps"
     method = "Scores are interquartile means of the runs' final scores, with bootstrap intervals."
@@ -104,6 +107,7 @@ def write_comparison_report(run: RunFolder, result: Comparison, command: str) ->
         "A two-sided rank test on each pair, with Holm's correction for the number of pairs. "
         "A difference is supported where p is under 0.05."
     )
+    height = max(3.0, 0.6 + 0.4 * len(result.standings))
     sections = [
         Section("Standings", method, rows=result.rows),
         Section(
@@ -115,12 +119,20 @@ def write_comparison_report(run: RunFolder, result: Comparison, command: str) ->
         Section(
             "Each run",
             "A dot for each seed." + by_steps * " A cross marks where an unsolved run stopped.",
-            chart("runs", "Steps" if by_steps else "Final score", "", partial(_draw_runs, result)),
+            composite("runs", (5.6, height), partial(_compose_runs, result)),
         ),
     ]
     if result.differences:
-        points = [str(d) for d in sorted(result.differences, key=lambda d: d.p)]
-        sections.append(Section("Which differences hold", tests, points=points))
+        rows = [
+            {
+                "Ahead": each.ahead,
+                "Behind": each.behind,
+                "p": f"{each.p:.2g}",
+                "Supported": "yes" if each.supported else "no",
+            }
+            for each in sorted(result.differences, key=lambda each: each.p)
+        ]
+        sections.append(Section("Which differences hold", tests, rows=rows))
     headline = {
         "Ranked first": result.standings[0].name,
         "Ranked on": "steps to solve" if by_steps else "final score",
@@ -153,8 +165,10 @@ def _draw_curves(result: Comparison, axes: "Axes") -> None:
     _show_steps(result, axes)
 
 
-def _draw_runs(result: Comparison, axes: "Axes") -> None:
+def _compose_runs(result: Comparison, figure: "Figure") -> None:
     by_steps = result.measure == "steps"
+    figure.set_layout_engine("constrained")
+    axes = figure.add_subplot(xlabel="Steps" if by_steps else "Final score")
     for place, (standing, colour) in enumerate(zip(result.standings, itertools.cycle(SERIES))):
         for trial in standing.trials:
             marker = "x" if by_steps and not trial.solved else "o"

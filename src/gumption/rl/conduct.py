@@ -63,7 +63,8 @@ class Exact(NamedTuple):
         return max(0.0, round(self.best - self.value, 12))
 
     def __str__(self) -> str:
-        short = f"{self.gap:.2g} short of the best possible, {readable(self.best)}"
+        gap = readable(float(f"{self.gap:.2g}"))
+        short = f"{gap} short of the best possible, {readable(self.best)}"
         return (
             f"exactly {readable(self.value)}, {short if self.gap > 1e-9 else 'the best possible'}"
         )

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -32,23 +32,23 @@ def write_training_report(
 ) -> Path:
     jobs = [partial(_animation, task, result), partial(_charts, task, result)]
     film, (curve, *charts) = workers.map(operator.call, jobs)
+    sees = task.codec.observation_space
     environment = {
-        "observations": str(task.codec.observation_space.shape or task.codec.observation_space),
+        "observations": f"{' × '.join(map(str, sees.shape))} numbers" if sees.shape else str(sees),
         "actions": str(task.codec.action_space),
         "episode limit": task.episode_limit,
         "seed": run.record.seed,
     }
-    settings = {
-        name: f"{value:g}" if isinstance(value, float) else value
-        for name, value in run.record.settings["agent"].items()
-    }
+    settings = _settings_in_use(run.record.settings["agent"], task)
     headline = {
         "Score": readable(result.conduct.value),
         "Target": "none" if result.target is None else f"{result.target:g}",
         "Training time": f"{result.train_seconds:.1f} s",
-        "Steps": f"{result.steps:,}",
-        "Episodes": f"{result.episodes:,}",
     }
+    if result.status == "converged":
+        headline["Iterations"] = f"{len(result.history.measures):,}"
+    else:
+        headline |= {"Steps": f"{result.steps:,}", "Episodes": f"{result.episodes:,}"}
     scores = {"The agent": result.score}
     if exact := result.conduct.exact:
         scores = {"The best possible": certain(exact.best), "The agent": certain(exact.value)}
@@ -75,6 +75,27 @@ def baselines_section(
     for row in rows if all(score.low == score.high for score in players.values()) else ():
         del row["95% interval"]
     return Section("Is the score earned?", warning(flags) or clean, rows=rows)
+
+
+def _settings_in_use(settings: Mapping[str, Any], task: Task) -> dict[str, str]:
+    """Spelled as --set takes them."""
+    used_if = {
+        ("convolutions", "pooling", "differences", "placed_channels"): task.codec.layout.picture,
+        ("memory_size", "memory_span"): settings.get("memory"),
+        ("priority_exponent", "priority_correction"): settings.get("prioritised"),
+        ("slope",): "leaky_relu" in settings.get("activation", ()),
+    }
+    idle = {name for names, is_used in used_if.items() if not is_used for name in names}
+    return {name: _spelled(value) for name, value in settings.items() if name not in idle}
+
+
+def _spelled(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return ", ".join(
+            f"({_spelled(item)})" if isinstance(item, list | tuple) else _spelled(item)
+            for item in value
+        )
+    return f"{value:.10g}" if isinstance(value, float) else str(value).lower()
 
 
 def _animation(task: Task, result: TrainResult) -> list[Section]:
@@ -146,6 +167,12 @@ def _draw_curve(result: TrainResult, axes: "Axes") -> None:
     axes.plot(*checks.T, "o-", color=ORANGE, markersize=4, linewidth=1, label="Validation")
     if result.target is not None:
         axes.axhline(result.target, color=GREEN, linestyle="--", label="Target")
+    if episodes:
+        # An early greedy policy can do far worse than any episode, and would flatten the rest.
+        (bottom, top), worst = axes.get_ylim(), min(returns.min(), checks[-1, 1], result.score.mean)
+        highest = axes.dataLim.ymax
+        if worst - bottom > (span := highest - worst) / 2 > 0:
+            axes.set_ylim(worst - span / 4, min(top, highest + span / 20))
     count_ticks(axes)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from gumption.core.report import notebook_view
+from gumption.core.text import counted
 from gumption.rl.agent import Agent
 from gumption.rl.conduct import Conduct, Judged, warning
 from gumption.rl.episodes import Episode
@@ -60,10 +61,12 @@ class TrainResult(Judged):
             "converged": "until its values settled",
             "interrupted": "until it was interrupted",
         }[self.status]
-        effort = f"{self.train_seconds:.1f} s, {self.steps:,} steps and {self.episodes:,} episodes"
-        if self.status == "converged":
-            effort = f"{len(self.history.measures):,} iterations"
+        experience = f"{counted(self.steps, 'step')} and {counted(self.episodes, 'episode')}"
+        effort = f"{self.train_seconds:.1f} s, {experience}"
         account = f"{self.algo_name} trained for {effort}, {ending}."
+        if self.status == "converged":
+            iterations = counted(len(self.history.measures), "iteration")
+            account = f"{self.algo_name} took {iterations}, {ending}."
         return f"{outcome} {account} {warning(self.flags)}".strip()
 
     def to_json(self) -> dict[str, Any]:

@@ -74,12 +74,6 @@ class Difference:
     """Corrected for the number of pairs compared."""
     supported: bool
 
-    def __str__(self) -> str:
-        claim = "solves it in fewer steps than" if self.measure == "steps" else "scores above"
-        if self.supported:
-            return f"{self.ahead} {claim} {self.behind} (p = {self.p:.2g})."
-        return f"The data does not show that {self.ahead} {claim} {self.behind} (p = {self.p:.2g})."
-
 
 def merit(measure: str) -> Callable[[Standing], list[float]]:
     """A figure for each run, of which more is better."""

@@ -96,6 +96,10 @@ def train(
         if report:
             pool.warm(figures.preload, first_only=True)
         interrupted = stack.enter_context(deferred_interrupt())
+        if name in algorithms.TABULAR:
+            from gumption.core.kernels import announcing_compilation  # Deep runs load no Numba.
+
+            stack.enter_context(announcing_compilation(progress))
         chosen = syllabus(task, name, plan.changes, plan.budget)
         if earlier:
             run = earlier.with_settings(vars(plan.budget))

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gumption.core.figures import BLUE, GREEN, GREY, ORANGE, SERIES, bar_panels, composite
-from gumption.core.report import Report, Section, notebook_view, write_report
+from gumption.core.report import Report, Reported, Section, write_report
 from gumption.core.run_folder import RunFolder
 from gumption.core.statistics import Score, certain, mean_score
 from gumption.core.text import aligned
@@ -65,7 +65,7 @@ class Configuration:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Study:
+class Study(Reported):
     status: str
     configurations: Sequence[Configuration]
     block_ends: NDArray[np.int64]
@@ -105,7 +105,7 @@ class Study:
             {
                 "Configuration": record["name"],
                 **{name.capitalize(): f"{record[name]:,.0f}" for name in OUTCOMES},
-                "Dealer's edge": f"{record['dealer_advantage']:.4f}",
+                "Dealer's advantage": f"{record['dealer_advantage']:.4f}",
                 "Gap to best": "{mean:.4f} ± {0:.4f}".format(gap["high"] - gap["mean"], **gap),
                 "Cells off": f"{record['differing_cells']:.0f}",
                 "Unvisited": f"{record['unvisited_pairs']:.0f}",
@@ -125,17 +125,12 @@ class Study:
             "run": str(self.run),
         }
 
-    def __str__(self) -> str:
-        key = f"Wins, draws, losses and the edge are of the last {self.last_episodes:,} episodes."
-        return (
-            f"{self.verdict}\n\n{aligned(self.rows)}\n{key}\n\nReport: {self.run / 'report.html'}"
-        )
+    def lines(self) -> list[str]:
+        key = f"The first four figures are of the last {self.last_episodes:,} episodes."
+        return [self.verdict, "", aligned(self.rows), key, ""]
 
     def __repr__(self) -> str:
         return f"Study({len(self.configurations)} configurations, run={str(self.run)!r})"
-
-    def _repr_html_(self) -> str:
-        return notebook_view(self.run / "report.html", self.verdict)
 
     def _record(self, each: Configuration) -> dict[str, Any]:
         wins, draws, losses = each.outcomes[self.block_ends > self.last_from].sum(axis=0).tolist()

@@ -8,23 +8,24 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
-from gumption.core.report import notebook_view
-from gumption.core.statistics import Score, difference_test, readable
+from gumption.core.report import Reported
+from gumption.core.statistics import LEVEL, Score, difference_test, readable
+from gumption.core.text import counted
 from gumption.rl.baselines import Baselines
 from gumption.rl.conduct import FLAGS, warning
 from gumption.rl.tuning.finals import Finals
 from gumption.rl.tuning.ledger import Entry
 
 BEST_FILE = "best.toml"
-_LEVEL = 0.05
 
 
 @dataclass(frozen=True)
-class TuneResult:
+class TuneResult(Reported):
     env: str
     algo: str
     status: Literal["finished", "interrupted"]
     winner: Entry = field(repr=False)
+    winner_is_default: bool = field(repr=False)
     finals: Finals | None = field(repr=False)
     """None if it was interrupted before they ended."""
     history: Sequence[Entry] = field(repr=False)
@@ -68,7 +69,7 @@ class TuneResult:
 
     @property
     def beats_defaults(self) -> bool:
-        return self.is_ahead and self.p is not None and self.p < _LEVEL
+        return self.is_ahead and self.p is not None and self.p < LEVEL
 
     @property
     def passed_over(self) -> list[Entry]:
@@ -90,7 +91,8 @@ class TuneResult:
         states = Counter(entry.outcome.state for entry in self.history)
         losses = [f"{states[state]} {state}" for state in ("pruned", "failed") if states[state]]
         lost = f" ({', '.join(losses)})" if losses else ""
-        sentences.append(f"{self.trials} trials{lost} and all checks took {self.seconds:,.0f} s.")
+        trials = counted(self.trials, "trial")
+        sentences.append(f"{trials}{lost} and all checks took {self.seconds:,.0f} s.")
         return " ".join(filter(None, sentences))
 
     def to_json(self) -> dict[str, Any]:
@@ -111,41 +113,31 @@ class TuneResult:
             "run": str(self.run),
         }
 
-    def __str__(self) -> str:
+    def lines(self) -> list[str]:
         best = ", ".join(f"{name}={shown(value)}" for name, value in self.best.items())
         onward = (
             ["gumption", "train", "--config", str(self.run / BEST_FILE)]
             if self.finals
             else ["gumption", "tune", "--resume", str(self.run)]
         )
-        return "\n".join(
-            [
-                self.verdict,
-                str(self.baselines),
-                f"Best:   {best}",
-                f"Report: {self.report}",
-                f"Next:   {shlex.join(onward)}",
-            ]
-        )
-
-    def _repr_html_(self) -> str:
-        return notebook_view(self.report, self.verdict)
+        lines = [self.verdict, str(self.baselines)]
+        return [*lines, f"Best:   {best}", f"Next:   {shlex.join(onward)}"]
 
     def _finding(self) -> str:
         if not (self.finals and self.default_score):
             score = readable(self.winner.outcome.score or 0)
             return f"Interrupted. The best trial scored {score}, which no fresh seed has confirmed."
+        seeds, steps = len(self.finals.winner.outcomes), self.winner.steps
+        test = f"On {seeds} fresh seeds of {steps:,} steps"
+        if self.winner_is_default:
+            return f"No trial held up better than the defaults. {test} they score {self.score}."
         if self.beats_defaults:
             finding = f"The winner beats the defaults (p = {self.p:.2g})"
         elif self.is_ahead:
             finding = f"The winner does not clearly beat the defaults (p = {self.p:.2g})"
         else:
             finding = "The winner does not beat the defaults"
-        seeds, steps = len(self.finals.winner.outcomes), self.winner.steps
-        return (
-            f"{finding}. On {seeds} fresh seeds of {steps:,} steps it scores {self.score}, "
-            f"and they score {self.default_score}."
-        )
+        return f"{finding}. {test} it scores {self.score}, and they score {self.default_score}."
 
 
 def shown(value: object) -> str:

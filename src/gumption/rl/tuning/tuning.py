@@ -1,5 +1,6 @@
 """`gumption tune`: from options to a winner, a run folder and a report."""
 
+import json
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import asdict, replace
@@ -116,7 +117,8 @@ def tune(
         )
         result = _conclude(run, search)
         progress("Writing the report…")
-        _write(run.finish(result.to_json()), search, result, env_args or {})
+        _write(run, search, result, env_args or {})
+        run.finish(result.to_json())  # Last, so that a run that fails to write can be resumed.
     return result
 
 
@@ -141,11 +143,14 @@ def _conclude(run: RunFolder, search: Search) -> TuneResult:
     except GumptionError as error:
         error.add_note(f"Finished trials are kept. To go on: gumption tune --resume {run.path}")
         raise
+    winner = finals.finalists[0].trial if finals else leaders(search.trials())[0]
+    usual = json.loads(json.dumps(search.defaults))  # As a trial's settings are stored.
     return TuneResult(
         env=task.name,
         algo=search.plan.algo,
         status="finished" if finals else "interrupted",
-        winner=finals.finalists[0].trial if finals else leaders(search.trials())[0],
+        winner=winner,
+        winner_is_default=all(usual[name] == value for name, value in winner.settings.items()),
         finals=finals,
         history=search.trials(),
         baselines=search.baselines,
