@@ -63,7 +63,7 @@ class Board:
 
 
 def lay_board(scenario: Scenario, ground: Ground, layout: Layout, *, roads: bool) -> Board:
-    """With `roads`, there are legs along them too, which take the chances of what they see."""
+    """With `roads`, there are legs along them too."""
     radius, inside = scenario.fleet.swath / 2, ground.chances > 0
     missed = ground.seen(*passes(layout.lines), radius).by < 0
     rims = around_zones(scenario, ground.points[missed & inside])
@@ -79,10 +79,12 @@ def lay_board(scenario: Scenario, ground: Ground, layout: Layout, *, roads: bool
             f"{scenario.name} falls into {len(legs):,} legs, and the limit is {_MOST_LEGS:,}. "
             "Split the area, or simplify its zones and roads."
         )
-    nearest = ground.seen(*passes(legs), radius).by
-    if on_roads := sum(map(len, pieces[: len(first)])):
-        by_road = ground.seen(*passes(legs[:on_roads]), radius).by
-        nearest = np.where(by_road >= 0, by_road, nearest)
+    # Roads have the first claim on what they see, and rims only get what the lanes miss.
+    counts = np.cumsum([0, *map(len, pieces)])[[0, len(first), len(lines) - len(rims), -1]]
+    nearest = np.full(ground.chances.shape, -1)
+    for start, stop in pairwise(counts):
+        own = ground.seen(*passes(legs[start:stop]), radius).by
+        nearest = np.where((nearest < 0) & (own >= 0), start + own, nearest)
     chances = np.bincount(nearest[nearest >= 0], ground.chances[nearest >= 0], len(legs))
     return Board(scenario, legs, np.repeat(arms, list(map(len, pieces))), chances)
 
