@@ -1,4 +1,5 @@
 import json
+import shutil
 import signal
 import subprocess
 import sys
@@ -134,4 +135,11 @@ def test_a_stored_driver_of_format_1_still_laps_from_the_command_line():
     command = [sys.executable, "-m", "gumption", "race", "drive", STORED, "--laps=2", "--json"]
     result = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
     assert [lap["clean"] for lap in result["laps"]] == [True, True]
-    assert result["best_clean"] == result["laps"][1]["seconds"] < 1.1 * result["ideal"]
+    assert result["best_clean"] == result["laps"][1]["seconds"] == pytest.approx(71.9, abs=0.3)
+
+
+def test_a_driver_of_a_later_format_asks_for_an_upgrade():
+    record = Path(shutil.copytree(STORED, "later"), "run.json")
+    record.write_text(record.read_text().replace('"format": 1', '"format": 2'))
+    with pytest.raises(InputError, match=r"format 2.*Upgrade"):
+        racing.drive("later")

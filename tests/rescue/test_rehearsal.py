@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -63,3 +64,10 @@ def test_a_stored_plan_of_format_1_is_rehearsed_the_same_each_time():
     assert "not clinically validated" in (first.run / "report.html").read_text(encoding="utf-8")
     with pytest.raises(InputError, match="holds no rescue plan"):
         rescue.simulate(first.run)
+
+
+def test_a_plan_of_a_later_format_asks_for_an_upgrade():
+    record = Path(shutil.copytree(STORED, "later"), "run.json")
+    record.write_text(record.read_text().replace('"format": 1', '"format": 2'))
+    with pytest.raises(InputError, match=r"format 2.*Upgrade"):
+        rescue.simulate("later")

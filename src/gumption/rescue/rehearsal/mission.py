@@ -130,7 +130,8 @@ class Mission:
             int(links.hops[times.searchsorted(now + waiting), drone]) if waiting <= carrying else 1
         )
         survivor.informed = now + (waiting and INSPECTION_SECONDS + min(waiting, carrying))
-        values = ", ".join(f"{n} {v:.3g}" for n, v in zip(SENSORS, survivor.readings, strict=True))
+        read = zip(SENSORS, survivor.readings, strict=True)
+        values = ", ".join(f"{n} {'unread' if math.isnan(v) else f'{v:.3g}'}" for n, v in read)
         place, rate = (
             scenario.frame.spelled(survivor.place),
             assumed.bandwidth(self.conditions, hops),
