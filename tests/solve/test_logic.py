@@ -345,3 +345,19 @@ def test_tptps_numbers_are_distinct_however_many(count):
 def test_an_include_that_cannot_be_a_files_name_is_not_found(name):
     with pytest.raises(InputError, match="is not beside it"):
         KnowledgeBase(f"include('{name}').")
+
+
+def test_a_few_variables_may_have_high_numbers():
+    model = sat([[900_000, 7], [-7], [-900_000, 3]]).model
+    assert (len(model), [each for each in model if each > 0]) == (900_000, [3, 900_000])
+
+
+def test_the_report_names_the_clauses_that_cannot_all_be_true():
+    assert sat([[1, 2], [40], [5, -2], [-40, 9], [-9]], out="run").status == "unsatisfiable"
+    assert Path("run/core.csv").read_text().splitlines()[1:] == ["2,(40)", "4,(-40 9)", "5,(-9)"]
+
+
+def test_resolution_finds_its_way_among_thousands_of_facts():
+    facts = (f"Parent(P{child // 2}, P{child})" for child in range(2, 3000))
+    told = KnowledgeBase("Parent(x, y) & Parent(y, z) -> Elder(x, z)", *facts)
+    assert told.ask("Elder(?who, P2999)", "resolution").answers == [{"who": "P749"}]

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from gumption.solve.games.trees import CHANCE, Game
     from gumption.solve.graphs.cycling import cycles, each_cycle
     from gumption.solve.graphs.routing import route
-    from gumption.solve.logic.dimacs import sat
+    from gumption.solve.logic.cnf import sat
     from gumption.solve.logic.knowledge import KnowledgeBase
     from gumption.solve.logic.proving import prove
     from gumption.solve.maps.reading import read_map
@@ -86,7 +86,7 @@ __getattr__ = lazy_attributes(
     read_map="maps.reading",
     roadmap="motion.roadmaps",
     route="graphs.routing",
-    sat="logic.dimacs",
+    sat="logic.cnf",
     scenarios="maps.scenarios",
     search="searching.own",
     sudoku="constraints.sudoku",

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from gumption.core.errors import InputError
 from gumption.core.settings import check_at_least
-from gumption.solve.budgets import Budget, LimitError, Progress, silent
+from gumption.core.text import Progress
+from gumption.solve.budgets import Budget, LimitError, silent
 from gumption.solve.choices import one_of
 from gumption.solve.logic.chaining import chain, is_horn
 from gumption.solve.logic.clauses import ANSWER, Clause, ClauseForm

@@ -14,7 +14,7 @@ _Flat = list[tuple[bool, str, bool, tuple[int, ...]]]
 """Of each literal: its sign, its symbol, whether that is a function, and its variables."""
 
 _MOST_INSTANCES, _LARGEST_WORLD = 300_000, 12
-_MOST_EXPLAINED, _EXPLAINING_STEPS = 20_000, 3000
+_EXPLAINING_STEPS = 3000
 
 
 def decide_ground(clauses: Sequence[Clause], findings: Findings, *, explains: bool) -> Method:
@@ -27,7 +27,7 @@ def decide_ground(clauses: Sequence[Clause], findings: Findings, *, explains: bo
     if true is not None:
         named = {text_of(atom): number in true for atom, number in numbers.items()}
         findings.model = {name: value for name, value in named.items() if name[0] != "$"}
-    elif explains and len(cnf) <= _MOST_EXPLAINED and (core := core_of(cnf, len(numbers))):
+    elif explains and (core := core_of(cnf)):
         blamed = tuple(clauses[number] for number in core)
         for _ in itertools.islice(saturate(blamed, findings, selects=False), _EXPLAINING_STEPS):
             pass

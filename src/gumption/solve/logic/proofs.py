@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 from gumption.core.report import Section
 from gumption.core.run_folder import RunFolder
-from gumption.core.text import duration, wrapped
+from gumption.core.text import counted, duration, wrapped
 from gumption.solve.budgets import status_after, why_stopped
 from gumption.solve.logic.clauses import Clause
 from gumption.solve.logic.saturation import Findings
 from gumption.solve.logic.terms import bound, text_of
-from gumption.solve.outcomes import Outcome, counted
+from gumption.solve.outcomes import Outcome
 
 _MOST_SHOWN, _WIDEST = 200, 52
 

@@ -6,7 +6,8 @@ from typing import Any
 from gumption.core.commands import command_line, name_of
 from gumption.core.files import read_text
 from gumption.core.settings import check_at_least, check_seconds
-from gumption.solve.budgets import Budget, Progress, announce_reading, silent
+from gumption.core.text import Progress
+from gumption.solve.budgets import Budget, announce_reading, silent
 from gumption.solve.choices import one_of
 from gumption.solve.logic.knowledge import ALGORITHMS, SECONDS, KnowledgeBase
 from gumption.solve.logic.proofs import Proof

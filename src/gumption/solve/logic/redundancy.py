@@ -1,6 +1,8 @@
 """Clauses that others make needless or simpler: subsumption, and rewriting by equations."""
 
-from collections.abc import Iterator
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from copy import copy
 from typing import NamedTuple
 
@@ -26,8 +28,9 @@ class _Known(NamedTuple):
     clause: Clause
     patterns: Literals
     """Its literals, heaviest first, with variables of their own."""
-    symbols: int
-    """A bit for each. It can only subsume a clause that has them all."""
+    symbols: frozenset[str]
+    """It can only subsume a clause that has them all."""
+    number: int
 
 
 class _Rewrite(NamedTuple):
@@ -40,14 +43,18 @@ class _Rewrite(NamedTuple):
 class Simplifier:
     def __init__(self) -> None:
         self.retired: set[Clause] = set()
-        self._known: list[_Known] = []
+        self._known: dict[int, _Known] = {}
+        self._numbers = itertools.count()
+        self._with = defaultdict[str, set[int]](set)
+        """By symbol, the clauses that have it."""
+        self._filed = defaultdict[str, set[int]](set)
+        """Each clause of several literals, under one of its rarest symbols."""
         self._units, self._rewrites = Index[_Known](), Index[_Rewrite]()
-        self._bits: dict[str, int] = {}
         self._has_rewrites = False
 
     @property
     def clauses(self) -> list[Clause]:
-        return [each.clause for each in self._known]
+        return [each.clause for each in self._known.values()]
 
     def simplified(self, clause: Clause, *, fully: bool) -> Clause | None:
         """None if it adds nothing. Only clauses of one literal are used, unless `fully`."""
@@ -67,39 +74,48 @@ class Simplifier:
     def add(self, clause: Clause) -> list[Clause]:
         """Keep a simplified clause. It returns those that it retires, as copies to try afresh."""
         patterns = numbered(sorted(clause.literals, key=lambda each: -weight(each[1])), -1)
-        new = _Known(clause, patterns, self._symbols(clause.literals))
+        new = _Known(clause, patterns, _symbols(clause.literals), next(self._numbers))
+        rarest = min(sorted(new.symbols), key=lambda symbol: len(self._with[symbol]))
         rewrites = list(_rewrites_of(new))
+        suspects = self._with[rarest].union(*(self._with[each.old[0]] for each in rewrites))
         stale = [
-            old.clause
-            for old in self._known
-            if (
-                not new.symbols & ~old.symbols
-                and _subsumes(patterns, old.clause.literals) is not None
-            )
-            or (rewrites and self._can_rewrite(rewrites, old))
+            old
+            for old in self._in_order(suspects)
+            if (new.symbols <= old.symbols and _subsumes(patterns, old.clause.literals) is not None)
+            or (rewrites and _can_rewrite(rewrites, old))
         ]
-        self.retired.update(stale)
-        self._known = [*(each for each in self._known if each.clause not in self.retired), new]
+        for old in stale:
+            self._retire(old)
+        self._known[new.number] = new
+        for symbol in new.symbols:
+            self._with[symbol].add(new.number)
+        if len(patterns) > 1:
+            self._filed[rarest].add(new.number)
         for rewrite in rewrites:
             self._rewrites.add(rewrite.old, rewrite)
             self._has_rewrites = True
         for atom in _turns(patterns[0][1]) if len(patterns) == 1 else ():
             self._units.add(atom, new)
-        return list(map(copy, stale))
+        return [copy(old.clause) for old in stale]
+
+    def _retire(self, old: _Known) -> None:
+        self.retired.add(old.clause)
+        del self._known[old.number]
+        for symbol in old.symbols:
+            self._with[symbol].discard(old.number)
+            self._filed[symbol].discard(old.number)
+
+    def _in_order(self, numbers: Iterable[int]) -> Iterator[_Known]:
+        """Oldest first, so that the same problem always gets the same proof."""
+        return map(self._known.__getitem__, sorted(numbers))
 
     def _candidates(self, clause: Clause, fully: bool) -> Iterator[_Known]:
         for _, atom in clause.literals:
             yield from (unit for unit in self._units.near(atom) if unit.clause not in self.retired)
         if fully:
-            absent = ~self._symbols(clause.literals)
-            yield from [k for k in self._known if not k.symbols & absent and len(k.patterns) > 1]
-
-    def _symbols(self, literals: Literals) -> int:
-        bits = 0
-        for _, atom in literals:
-            for _, term in subterms(atom):
-                bits |= self._bits.setdefault(term[0], 1 << len(self._bits) % 512)
-        return bits
+            symbols = _symbols(clause.literals)
+            filed = itertools.chain.from_iterable(map(self._filed.__getitem__, symbols))
+            yield from (each for each in self._in_order(filed) if each.symbols <= symbols)
 
     def _rewritten(self, clause: Clause) -> Clause:
         used: dict[Clause, None] = {}
@@ -127,16 +143,19 @@ class Simplifier:
             return clause
         return derived(literals, "rewriting" if used else "reflexivity", (clause, *used))
 
-    def _can_rewrite(self, rewrites: list[_Rewrite], known: _Known) -> bool:
-        if not any(self._bits[each.old[0]] & known.symbols for each in rewrites):
-            return False
-        return any(
-            _applied(each, term, atom[3 - place[0]] if is_equation and not place[1:] else None)
-            for sign, atom in known.clause.literals
-            for is_equation in [sign and atom[0] == EQUALS]
-            for place, term in subterms(atom)
-            for each in (rewrites if place else ())
-        )
+
+def _symbols(literals: Literals) -> frozenset[str]:
+    return frozenset(term[0] for _, atom in literals for _, term in subterms(atom))
+
+
+def _can_rewrite(rewrites: list[_Rewrite], known: _Known) -> bool:
+    return any(each.old[0] in known.symbols for each in rewrites) and any(
+        _applied(each, term, atom[3 - place[0]] if is_equation and not place[1:] else None)
+        for sign, atom in known.clause.literals
+        for is_equation in [sign and atom[0] == EQUALS]
+        for place, term in subterms(atom)
+        for each in (rewrites if place else ())
+    )
 
 
 def _rewrites_of(known: _Known) -> Iterator[_Rewrite]:
