@@ -279,3 +279,13 @@ def test_a_spreadsheets_empty_row_is_blanks_within_a_puzzle_and_nothing_between_
 def test_an_endless_range_is_refused():
     with pytest.raises(InputError, match="too many values"):
         Constraints({"a": range(10**30)})
+
+
+def test_a_vertex_with_no_neighbours_gets_a_colour():
+    found = colouring({"Victoria": ["New South Wales"], "Tasmania": []}).colouring
+    assert (len(found), found["Tasmania"]) == (3, 1)
+
+
+def test_a_count_of_queens_still_draws_one_board():
+    assert queens(6, count=True, compare=True, out="run").solutions == []
+    assert {file.name for file in Path("run").glob("*.png")} == {"board.png", "comparison.png"}

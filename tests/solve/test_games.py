@@ -240,3 +240,8 @@ def test_a_person_who_never_holds_loses_at_pig():
 @pytest.mark.parametrize("name", ["L3_R1", "L2_R1", "L1_R1"])
 def test_ponss_positions(name):
     assert connect4(GAMES / f"Test_{name}").matched == 1000
+
+
+def test_what_cannot_be_a_files_name_is_refused():
+    with pytest.raises(InputError, match="neither a file nor"):
+        connect4("a" * 300)

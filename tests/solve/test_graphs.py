@@ -45,7 +45,7 @@ def test_cycles_and_components_equal_those_of_networkx(seed, shortest, longest):
     assert (found.order is not None) == nx.is_directed_acyclic_graph(graph)
 
 
-@pytest.mark.parametrize("names", itertools.permutations(range(3)))
+@pytest.mark.parametrize("names", list(itertools.permutations(range(3))))
 def test_no_cycle_is_missed_by_the_order_of_nodes(names):
     assert cycles([(names[a], names[b]) for a, b in [(0, 2), (1, 2), (2, 1)]]).count == 1
 
@@ -96,7 +96,11 @@ def test_numbered_nodes_are_numbers_and_keep_their_first_edge():
     assert cycles(written("Two nodes\nsender receiver\n0 1\n1 2\n2 1\n2 3")).components[0] == [0]
     assert cycles(written("1,01\n01,1\nNA,NA")).count == 2
     pd.DataFrame({"u": [1.0, 2.0], "v": [2, 1]}).to_excel("edges.xlsx", index=False)
-    assert cycles("edges.xlsx").cycles == cycles(pd.read_excel("edges.xlsx")).cycles == [(1, 2)]
+    assert (
+        cycles("edges.xlsx").cycles
+        == cycles(pd.read_excel("edges.xlsx", engine="calamine")).cycles
+        == [(1, 2)]
+    )
 
 
 @pytest.mark.parametrize(
@@ -181,3 +185,14 @@ def test_costs_as_they_are_saved():
 def test_a_bad_route_is_refused(text, message):
     with pytest.raises(InputError, match=message):
         route(written(text), "Arad", "Sibiu")
+
+
+def test_a_mapping_keeps_its_nodes_that_have_no_edges():
+    graph = {"a": ["b"], "island": []}
+    assert sorted(cycles(graph).order) == ["a", "b", "island"]
+    assert route(graph, "a", "island").status == "unsolvable"
+
+
+def test_the_report_lists_cycles_that_were_handed_over():
+    cycles([("a", "b"), ("b", "a")], on_cycles=len, out="run")
+    assert "a → b → a" in Path("run/report.html").read_text(encoding="utf-8")

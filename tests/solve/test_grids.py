@@ -153,3 +153,14 @@ def test_a_scenario_file_is_checked_with_landmarks_too():
 @pytest.mark.skipif(not MAPS.exists(), reason="needs the shared data")
 def test_movingais_own_lengths():
     assert scenarios(MAPS / "arena.map.scen").matched == 160
+
+
+@pytest.mark.parametrize(
+    ("maps", "message"),
+    [(["a.map", "b.map"], "line 2: this is a second map"), (["a" * 300], "beside")],
+)
+def test_a_scenario_is_never_solved_on_another_map(maps, message):
+    for name in ("a.map", "b.map"):
+        written(name, MOVINGAI)
+    with pytest.raises(InputError, match=message):
+        scenarios(written("x.scen", "\n".join(f"0 {name} 4 3 0 0 0 2 2" for name in maps)))

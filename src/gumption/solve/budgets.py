@@ -8,18 +8,18 @@ from typing import Self, TypeVar, cast
 from gumption.core.clock import Stopwatch
 from gumption.core.files import is_file
 from gumption.core.settings import check_seconds
+from gumption.core.text import Progress
 
 Result = TypeVar("Result")
-Progress = Callable[[str], object]
 
 
 def silent(line: str) -> None:
     """Progress that goes nowhere."""
 
 
-def announce_reading(file: Path, progress: Progress) -> None:
+def announce_reading(source: object, progress: Progress) -> None:
     """If it is large enough to keep the user waiting."""
-    if is_file(file) and file.stat().st_size > 1e6:
+    if is_file(source) and (file := Path(str(source))).stat().st_size > 1e6:
         progress(f"Reading {file.name}…")
 
 

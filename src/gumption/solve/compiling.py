@@ -7,13 +7,15 @@ from typing import Any
 from numba.core import event
 from numba.extending import intrinsic, overload
 
+from gumption.core.clock import Stopwatch
 from gumption.core.kernels import INLINED, announcing_compilation
+from gumption.core.text import Progress
 from gumption.solve.budgets import Budget
 
 
 class _Pauser(event.Listener):
-    def __init__(self, budget: Budget) -> None:
-        self._clock, self._depth, self._pause = budget.clock, 0, ExitStack()
+    def __init__(self, clock: Stopwatch) -> None:
+        self._clock, self._depth, self._pause = clock, 0, ExitStack()
 
     def on_start(self, _: event.Event) -> None:
         if not self._depth:
@@ -27,10 +29,16 @@ class _Pauser(event.Listener):
 
 
 @contextmanager
+def timing(clock: Stopwatch, progress: Progress) -> Iterator[None]:
+    """The clock stops while kernels compile or load, and a wait for that is announced."""
+    listening = event.install_listener("numba:compiler_lock", _Pauser(clock))
+    with listening, announcing_compilation(progress):
+        yield
+
+
+@contextmanager
 def spending(budget: Budget) -> Iterator[None]:
-    """The budget's own context, with its clock stopped while kernels compile or load."""
-    listening = event.install_listener("numba:compiler_lock", _Pauser(budget))
-    with listening, announcing_compilation(budget.progress), budget:
+    with timing(budget.clock, budget.progress), budget:
         yield
 
 

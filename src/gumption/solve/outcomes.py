@@ -4,11 +4,13 @@ from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar, cast
 
 from gumption.core.figures import Chart
 from gumption.core.report import Report, Reported, Section, write_report
 from gumption.core.run_folder import RunFolder
+
+Length = TypeVar("Length", bound=float | None)
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -82,13 +84,10 @@ def open_run(
     return RunFolder.create(out, command, name, seed, dict(options)) if wanted else None
 
 
-def plain(length: float | None) -> float | None:
-    return int(length) if length is not None and float(length).is_integer() else length
+def plain(length: Length) -> Length:
+    """A whole number as an int, which JSON writes with no decimals."""
+    return cast(Length, int(length)) if length is not None and length % 1 == 0 else length
 
 
 def shown(length: float | None) -> str:
-    return "–" if length is None else f"{length:,.8g}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return "–" if length is None else f"{length:,.{15 if length % 1 == 0 else 8}g}"

@@ -7,11 +7,13 @@ from typing import Any
 
 from gumption.core.commands import command_line, name_of
 from gumption.core.settings import check_at_least
-from gumption.solve.budgets import Budget, LimitError, Progress, silent
+from gumption.core.text import Progress
+from gumption.solve.budgets import Budget, LimitError, announce_reading, silent
 from gumption.solve.choices import one_of
 from gumption.solve.compiling import spending
 from gumption.solve.constraints.colourings import Colouring, Trial
-from gumption.solve.constraints.graphs import Graph, greedily, large_clique, peeled, read_graph
+from gumption.solve.constraints.graphs import Graph, read_graph
+from gumption.solve.constraints.greedy import greedily, large_clique, peeled
 from gumption.solve.constraints.problems import MAX_SIZE, SECONDS, Constraints
 from gumption.solve.constraints.results import Effort
 from gumption.solve.constraints.running import ALGORITHMS, Search
@@ -111,6 +113,7 @@ def colouring(
     """
     check_at_least(colours=(colours, 1), max_size=(max_size, 1))
     algo, budget = one_of(algo, ALGORITHMS, "algorithm"), Budget(seconds, progress, SECONDS)
+    announce_reading(graph, progress)
     name, found = name_of(graph, "the graph"), read_graph(graph, read)
     options: dict[str, Any] = {"colours": colours, "algo": algo, "seconds": seconds}
     options |= {"max_size": max_size, "read": read}

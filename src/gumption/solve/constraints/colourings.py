@@ -9,11 +9,11 @@ import numpy as np
 from gumption.core.figures import GREY, composite
 from gumption.core.report import Section
 from gumption.core.run_folder import RunFolder
-from gumption.core.text import wrapped
+from gumption.core.text import counted, wrapped
 from gumption.solve.budgets import status_after
 from gumption.solve.constraints.graphs import Graph
 from gumption.solve.constraints.results import Effort
-from gumption.solve.outcomes import Outcome, counted
+from gumption.solve.outcomes import Outcome
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -116,8 +116,8 @@ class Colouring(Outcome):
         ]
         clique = f"These vertices all touch each other: {wrapped(self.clique, ', ')}."
         return [
-            Section(f"With {self.upper} colours", text, picture),
-            Section("Why not fewer", clique, rows=rows),
+            Section(f"With {counted(self.upper, 'colour')}", text, picture),
+            Section(f"Why it needs at least {self.lower}", clique, rows=rows),
         ]
 
     def _draw(self, figure: "Figure") -> None:

@@ -8,7 +8,8 @@ import numpy as np
 
 from gumption.core.errors import InputError, unknown_name
 from gumption.core.settings import check_at_least
-from gumption.solve.budgets import Budget, Progress, silent
+from gumption.core.text import Progress
+from gumption.solve.budgets import Budget, silent
 from gumption.solve.choices import one_of
 from gumption.solve.compiling import spending
 from gumption.solve.constraints.model import (

@@ -14,8 +14,9 @@ from gumption.core.figures import ORANGE, chart
 from gumption.core.report import Section
 from gumption.core.run_folder import RunFolder
 from gumption.core.settings import check_at_least, check_seconds
-from gumption.core.text import wrapped
-from gumption.solve.budgets import Progress, silent
+from gumption.core.text import Progress, wrapped
+from gumption.solve.attempts import until_interrupted
+from gumption.solve.budgets import silent
 from gumption.solve.constraints.problems import COMPARED_SECONDS, MAX_SIZE, MOST_LISTED, Constraints
 from gumption.solve.constraints.results import (
     Assignments,
@@ -80,22 +81,25 @@ class Queens(Outcome):
 
     def sections(self, run: RunFolder) -> list[Section]:
         sections = compared_sections(self._efforts)
-        if not self.solution:
+        if self.solution:
+            header = [f"row_{row + 1}" for row in range(self.size)]
+            run.write_table("solutions", header, self.solutions)
+        # A count keeps no solution, so one is found again to be drawn.
+        if not (columns := self.solution or (self.best.count and queens(self.size).solution)):
             return sections
-        run.write_table("solutions", [f"row_{row + 1}" for row in range(self.size)], self.solutions)
-        board = chart("board", "Column", "Row", self._draw, square=True)
+        board = chart("board", "Column", "Row", partial(self._draw, columns), square=True)
         return [Section("A solution", picture=board), *sections]
 
     @property
     def _efforts(self) -> list[Effort]:
         return [each.effort for each in self.attempts]
 
-    def _draw(self, axes: "Axes") -> None:
+    def _draw(self, columns: Sequence[int], axes: "Axes") -> None:
         edges = 0.5, self.size + 0.5, self.size + 0.5, 0.5
         shades = np.indices((self.size,) * 2).sum(axis=0) % 2 * (self.size <= _LARGEST_DRAWN)
         axes.imshow(shades, cmap="Greys", vmin=0, vmax=6, extent=edges, interpolation="none")
         rows, size = range(1, self.size + 1), max(1.5, 200 / self.size)
-        axes.plot(self.solutions[0], rows, "o", color=ORANGE, markersize=size)
+        axes.plot(columns, rows, "o", color=ORANGE, markersize=size)
         axes.locator_params(integer=True)
         axes.grid(visible=False)
 
@@ -123,14 +127,13 @@ def queens(
     names, model = algorithms_for(algo, compare=compare), _model(int(size))
     options: dict[str, Any] = {"algo": algo, "count": count, "all": all, "compare": compare}
     options |= {"limit": limit, "seconds": seconds, "max_size": max_size}
-    run, attempts = open_run(out, "solve-queens", str(size), options, always=compare), []
+    run = open_run(out, "solve-queens", str(size), options, always=compare)
     solve: Any = partial(model.all, limit=limit or MOST_LISTED) if all else model.solve
     solve = model.count if count and not all else solve
     allowed = seconds or (COMPARED_SECONDS if compare else None)
-    for name in names:
-        attempts.append(solve(None, name, seconds=allowed, progress=progress))
-        if attempts[-1].status == "interrupted":
-            break
+    attempts = until_interrupted(
+        solve(None, name, seconds=allowed, progress=progress) for name in names
+    )
     command = command_line("solve queens", str(size), **options)
     return Queens(size=size, attempts=attempts).reported(run, f"{size:,} queens", command)
 

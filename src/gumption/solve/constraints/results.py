@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
-from gumption.core.figures import BLUE, GREY, bar_panels
+from gumption.core.figures import bar_panels
 from gumption.core.report import Section
-from gumption.core.text import aligned, duration, wrapped
+from gumption.core.text import aligned, counted, duration, wrapped
+from gumption.solve.attempts import draw_bars
 from gumption.solve.budgets import status_after, why_stopped
-from gumption.solve.outcomes import Outcome, counted
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from gumption.solve.outcomes import Outcome
 
 _LADDER = (
     "forward checks ahead, and takes the variables in order. mrv takes the one with the fewest "
@@ -30,9 +28,8 @@ class Effort(NamedTuple):
 
     @property
     def sentence(self) -> str:
-        work = f"{self.guesses:,} guess{'es' * (self.guesses != 1)}"
-        text = f"It made {work} and met {counted(self.dead_ends, 'dead end')}"
-        text += f" in {duration(self.seconds)}."
+        work = f"{counted(self.guesses, 'guess')} and met {counted(self.dead_ends, 'dead end')}"
+        text = f"It made {work} in {duration(self.seconds)}."
         return f"{text} {why_stopped(self.stopped_by)}" if self.stopped_by else text
 
     @property
@@ -105,7 +102,11 @@ def compared_lines(efforts: Sequence[Effort]) -> list[str]:
 def compared_sections(efforts: Sequence[Effort]) -> list[Section]:
     if len(efforts) < 2:
         return []
-    draws = {name.title(): partial(_draw, efforts, name) for name in ("guesses", "seconds")}
+    finished = [not each.stopped_by for each in efforts]
+    draws = {
+        "Guesses": partial(draw_bars, [each.guesses for each in efforts], finished),
+        "Seconds": partial(draw_bars, [each.seconds for each in efforts], finished),
+    }
     picture = bar_panels("comparison", [each.algo for each in efforts], draws)
     return [Section("The algorithms", _LADDER, picture, rows=_rows(efforts), wide=True)]
 
@@ -115,11 +116,3 @@ def _rows(efforts: Sequence[Effort]) -> list[dict[str, str]]:
         {"Algorithm": each.algo, **each.cells, "Finished": "no" if each.stopped_by else "yes"}
         for each in efforts
     ]
-
-
-def _draw(efforts: Sequence[Effort], measure: str, axes: "Axes") -> None:
-    values = [getattr(each, measure) for each in efforts]
-    axes.barh(range(len(values)), values, color=[GREY if e.stopped_by else BLUE for e in efforts])
-    if min(values) > 0 and max(values) > 20 * min(values):
-        axes.set(xscale="log", xlim=(min(values) / 2, None))
-        axes.minorticks_off()

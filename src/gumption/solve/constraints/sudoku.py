@@ -1,7 +1,7 @@
 """`gumption solve sudoku`: 81 variables, and 27 times all different."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -13,13 +13,15 @@ from gumption.core.files import is_file
 from gumption.core.report import Section
 from gumption.core.run_folder import RunFolder
 from gumption.core.settings import check_seconds
-from gumption.solve.budgets import Budget, Progress, silent, status_after
+from gumption.core.text import Progress, counted
+from gumption.solve.attempts import until_interrupted
+from gumption.solve.budgets import Budget, silent, status_after
 from gumption.solve.compiling import spending
 from gumption.solve.constraints.grids import UNITS, Puzzle, read_puzzles
 from gumption.solve.constraints.problems import COMPARED_SECONDS, SECONDS, Constraints
 from gumption.solve.constraints.results import Effort, compared_lines, compared_sections
 from gumption.solve.constraints.running import algorithms_for
-from gumption.solve.outcomes import Outcome, counted, open_run
+from gumption.solve.outcomes import Outcome, open_run
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -131,14 +133,13 @@ def sudoku(
     source = puzzles if is_file(puzzles) or len(read) > 1 else read[0].digits
     name = name_of(puzzles, "") if is_file(puzzles) else "puzzle"
     options: dict[str, Any] = {"algo": algo, "compare": compare, "seconds": seconds}
-    run, attempts = open_run(out, "solve-sudoku", name, options, always=compare), []
-    for each in names:
-        budget = Budget(seconds, progress, (COMPARED_SECONDS if compare else SECONDS))
-        attempts.append(_attempt(read, each, budget))
-        if budget.stopped_by == "Ctrl-C":
-            break
-    filled, best = min(attempts, key=lambda attempt: attempt[1].rank)
-    result = Sudokus(filled=filled, effort=best, efforts=[effort for _, effort in attempts])
+    run = open_run(out, "solve-sudoku", name, options, always=compare)
+    usual = COMPARED_SECONDS if compare else SECONDS
+    attempts = until_interrupted(
+        _attempt(read, each, Budget(seconds, progress, usual)) for each in names
+    )
+    best = min(attempts, key=lambda each: each.effort.rank)
+    result = replace(best, efforts=[each.effort for each in attempts])
     return result.reported(run, f"Sudoku: {name}", command_line("solve sudoku", source, **options))
 
 
@@ -154,7 +155,7 @@ def _givens(puzzle: Puzzle) -> dict[int, str]:
     return {cell: digit for cell, digit in enumerate(puzzle.digits) if digit != "0"}
 
 
-def _attempt(puzzles: Sequence[Puzzle], algo: str, budget: Budget) -> tuple[list[Filled], Effort]:
+def _attempt(puzzles: Sequence[Puzzle], algo: str, budget: Budget) -> Sudokus:
     """Each puzzle has the budget's time to itself."""
     filled = list(map(Filled, puzzles))
     with spending(budget):
@@ -168,7 +169,8 @@ def _attempt(puzzles: Sequence[Puzzle], algo: str, budget: Budget) -> tuple[list
                 filled[number] = Filled(puzzle, solutions, *search.effort)
             filled[number] = filled[number]._replace(is_finished=True)
     guesses, dead_ends = sum(each.guesses for each in filled), sum(e.dead_ends for e in filled)
-    return filled, Effort(algo, guesses, dead_ends, budget.clock.counted, budget.stopped_by)
+    effort = Effort(algo, guesses, dead_ends, budget.clock.counted, budget.stopped_by)
+    return Sudokus(filled=filled, effort=effort, efforts=[effort])
 
 
 def _drawn(digits: str) -> str:

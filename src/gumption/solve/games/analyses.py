@@ -5,18 +5,18 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from gumption.core.figures import BLUE, GREY, ORANGE, Chart, chart, thinned
+from gumption.core.figures import BLUE, GREY, ORANGE, Chart, chart, composite, thinned
 from gumption.core.kernels import Array
 from gumption.core.report import Section
 from gumption.core.run_folder import RunFolder
-from gumption.core.text import aligned, duration
+from gumption.core.text import aligned, counted, duration
 from gumption.solve.budgets import status_after, why_stopped
 from gumption.solve.games.connect_four import CELLS, COLUMNS, ROWS, ConnectFour, is_over
 from gumption.solve.games.positions import Position
-from gumption.solve.outcomes import Outcome, counted
+from gumption.solve.outcomes import Outcome
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _MOST_ROWS = 200
 
@@ -139,19 +139,21 @@ class Analysis(Outcome):
 
 
 def _board(name: str, moves: str, line: str) -> Chart:
-    return chart(name, "Column", "Row", partial(_draw_board, moves, line))
+    return composite(name, (4.2, 3.9), partial(_draw_board, moves, line))
 
 
-def _draw_board(moves: str, line: str, axes: "Axes") -> None:
+def _draw_board(moves: str, line: str, figure: "Figure") -> None:
     from matplotlib.patches import Circle
 
-    game = moves + line
+    axes, game = figure.add_axes((0.02, 0.08, 0.96, 0.9), yticks=[]), moves + line
     for number, column in enumerate(game):
         centre = int(column), game[: number + 1].count(column)
         is_old = bool(line) and number < len(moves)
         colour = BLUE if number % 2 else ORANGE
         axes.add_patch(Circle(centre, 0.44, color=colour, alpha=0.4 if is_old else 1, linewidth=0))
-        axes.text(*centre, str(number + 1), color="white", ha="center", va="center")
+        axes.text(
+            *centre, str(number + 1), color="black" if is_old else "white", ha="center", va="center"
+        )
     axes.set(xlim=(0.5, COLUMNS + 0.5), ylim=(0.5, ROWS + 0.5), aspect="equal")
     axes.set_xticks(range(1, COLUMNS + 1))
     axes.spines[:].set(visible=True, color=GREY)

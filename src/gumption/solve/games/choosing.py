@@ -5,7 +5,9 @@ from pathlib import Path
 from gumption.core.errors import InputError
 from gumption.core.kernels import either
 from gumption.core.settings import check_at_least, check_seconds
-from gumption.solve.budgets import Budget, Progress, silent
+from gumption.core.text import Progress
+from gumption.solve.attempts import until_interrupted
+from gumption.solve.budgets import Budget, silent
 from gumption.solve.choices import chosen
 from gumption.solve.compiling import spending
 from gumption.solve.games.connect_four import ConnectFour, is_state
@@ -56,12 +58,11 @@ def best_move(
         raise InputError("It is CHANCE's turn, so there is no move to choose.")
     name, options = type(game).__name__, {"algo": algo, "depth": depth, "seconds": seconds}
     run = open_run(out, "solve-game", name, options)
-    attempts: list[Attempt] = []
-    for each in names:
-        budget = Budget(seconds, progress, _SECONDS)
-        attempts.append(_attempt(game, tree, state, each, min(depth or ENDLESS, ENDLESS), budget))
-        if attempts[-1].status == "interrupted":
-            break
+    last = min(depth or ENDLESS, ENDLESS)
+    attempts = until_interrupted(
+        _attempt(game, tree, state, each, last, Budget(seconds, progress, _SECONDS))
+        for each in names
+    )
     result = Decision(attempts=attempts, drawing=game.show(state) if hasattr(game, "show") else "")
     given = "".join(f", {option}={value!r}" for option, value in options.items() if value)
     return result.reported(run, f"A move in {name}", f"best_move(game, {state!r}{given})")
@@ -69,10 +70,8 @@ def best_move(
 
 def _attempt(game: Game, tree: Tree, state: State, algo: str, last: int, budget: Budget) -> Attempt:
     rules, (memory, tally) = ALGORITHMS[algo], new_memory(tree)
-    step, stretch = (
-        either(look_ahead, tree),
-        _STRETCH if isinstance(tree, tuple) else _PYTHON_STRETCH,
-    )
+    step = either(look_ahead, tree)
+    stretch = _STRETCH if isinstance(tree, tuple) else _PYTHON_STRETCH
     moves = {hashable(game.play(state, move)): move for move in list(game.moves(state))[::-1]}
     rounds = [Round(None, next(reversed(moves.values()), None), None, False, 0)]
     depth, nodes = 1 if rules.remembers else last, 0

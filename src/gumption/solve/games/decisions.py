@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from gumption.core.figures import BLUE, bar_panels
+from gumption.core.figures import bar_panels
 from gumption.core.report import Section
 from gumption.core.run_folder import RunFolder
-from gumption.core.text import aligned, duration
+from gumption.core.text import aligned, counted, duration
+from gumption.solve.attempts import draw_bars, write_attempts
 from gumption.solve.budgets import status_after, why_stopped
-from gumption.solve.outcomes import Outcome, counted, plain
+from gumption.solve.outcomes import Outcome, plain
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -127,8 +128,7 @@ class Decision(Outcome):
         return _row(self.chosen.rounds[-1]._replace(nodes=self.nodes))
 
     def sections(self, run: RunFolder) -> list[Section]:
-        attempts = [each.to_json() for each in self.attempts]
-        run.write_table("attempts", list(attempts[0]), [list(row.values()) for row in attempts])
+        write_attempts(run, [each.to_json() for each in self.attempts])
         sections = [Section("The position", listing=self.drawing)] * bool(self.drawing)
         if len(self.attempts) > 1:
             draws = {name.title(): partial(self._draw, name) for name in ("nodes", "seconds")}
@@ -144,9 +144,7 @@ class Decision(Outcome):
 
     def _draw(self, measure: str, axes: "Axes") -> None:
         values = [getattr(each, measure) for each in self.attempts]
-        axes.barh(range(len(values)), values, color=BLUE)
-        axes.set(xscale="log", xlim=(max(min(values), 1e-9) / 2, None))
-        axes.minorticks_off()
+        draw_bars(values, [not each.stopped_by for each in self.attempts], axes)
 
 
 def _row(found: Round) -> dict[str, str]:

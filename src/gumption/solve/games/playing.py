@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from gumption.core.settings import check_at_least, check_seconds
-from gumption.solve.budgets import Progress, silent
+from gumption.core.text import Progress
+from gumption.solve.budgets import silent
 from gumption.solve.choices import one_of
 from gumption.solve.games.choosing import best_move
 from gumption.solve.games.classics import Pig, TicTacToe

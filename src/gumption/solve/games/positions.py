@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gumption.core.errors import InputError
-from gumption.core.files import read_text
+from gumption.core.files import is_file, read_text
 from gumption.core.kernels import Array
 from gumption.solve.games.connect_four import EMPTY, is_over
 from gumption.solve.games.exact import ANSWER, replay
@@ -36,8 +36,8 @@ def read_positions(source: str | int | Path | Iterable[str]) -> list[Position]:
     if not isinstance(source, str | Path):
         texts = enumerate(source, start=1)  # type: ignore[arg-type]
         return [Position(str(moves), f"Position {number}: ") for number, moves in texts]
-    if not Path(source).exists():
-        raise InputError(f"{source} is neither a file nor a row of columns from 1 to 7.")
+    if not is_file(source):
+        raise InputError(f"{source!s:.200} is neither a file nor a row of columns from 1 to 7.")
     rows: dict[int, list[str]] = {}
     for line, text in enumerate(read_text(Path(source), 50).splitlines(), start=1):
         fields = _SEPARATORS.sub(" ", text.partition("#")[0]).split()

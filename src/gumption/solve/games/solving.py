@@ -8,7 +8,8 @@ from gumption.core.commands import command_line, name_of
 from gumption.core.errors import InputError
 from gumption.core.kernels import announcing_compilation
 from gumption.core.settings import check_seconds
-from gumption.solve.budgets import Budget, Progress, silent
+from gumption.core.text import Progress
+from gumption.solve.budgets import Budget, silent
 from gumption.solve.compiling import spending
 from gumption.solve.games.analyses import Analysis
 from gumption.solve.games.choosing import LADDER, best_move

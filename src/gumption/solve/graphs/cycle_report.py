@@ -1,5 +1,6 @@
 """A graph's cycles, as a result and as a report."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 Cycle = tuple[Any, ...]
 """Each node once, from the one that the graph names first."""
 
-_MOST_SHOWN = 20
+MOST_SHOWN = 20
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -96,7 +97,7 @@ class Cycles(Reported):
         return {"cycles": self.cycles, **self.summary()}
 
     def lines(self) -> list[str]:
-        lines = [self.verdict, *map(drawn, (self.cycles or [])[:_MOST_SHOWN])]
+        lines = [self.verdict, *map(drawn, (self.cycles or [])[:MOST_SHOWN])]
         if self.order:
             lines.append(" ".join(map(str, self.order)))
         return lines
@@ -109,7 +110,9 @@ def drawn(cycle: Cycle) -> str:
     return " → ".join(map(str, (*cycle, cycle[0])))
 
 
-def write_cycle_report(run: RunFolder, result: Cycles, command: str) -> None:
+def write_cycle_report(
+    run: RunFolder, result: Cycles, first: Sequence[Cycle], command: str
+) -> None:
     """The nodes go in a table, and not in the run's record."""
     run = run.finish(result.summary() | {"components": len(result.components), "order": None})
     members = ((node, place) for place, nodes in enumerate(result.components, 1) for node in nodes)
@@ -126,12 +129,15 @@ def write_cycle_report(run: RunFolder, result: Cycles, command: str) -> None:
         text = "Every edge leads forward. components.csv has every node, in this order."
         sections = [Section("A topological order", text, listing=wrapped(result.order, ", "))]
     else:
-        largest = sorted(result.components, key=len, reverse=True)[:_MOST_SHOWN]
+        largest = sorted(result.components, key=len, reverse=True)[:MOST_SHOWN]
         largest = [nodes for nodes in largest if len(nodes) > 1] or largest
         rows = [{"Size": f"{len(c):,}", "Nodes": wrapped(c, ", ", most=12)} for c in largest]
         sections = [Section("The largest components", "Every cycle lies within one.", rows=rows)]
     if result.count:
         sections.insert(0, Section("Lengths", picture=chart("lengths", "Length", "Cycles", draw)))
+    if first:
+        points = [wrapped((*cycle, cycle[0]), " → ", most=40) for cycle in first]
+        sections.insert(0, Section("The first cycles", "cycles.csv has all.", points=points))
     headline = {"Cycles": f"{result.count:,}", "Components": f"{len(result.components):,}"}
     title = f"Cycles in {result.graph.name}"
     write_report(run, Report(title, result.verdict, headline, sections, command))

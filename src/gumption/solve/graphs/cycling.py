@@ -14,9 +14,11 @@ from gumption.core.clock import Stopwatch
 from gumption.core.commands import command_line
 from gumption.core.errors import InputError
 from gumption.core.interrupts import deferred_interrupt
-from gumption.core.kernels import announcing_compilation
 from gumption.core.settings import check_at_least, check_seconds
-from gumption.solve.graphs.cycle_report import Cycle, Cycles, write_cycle_report
+from gumption.core.text import Progress
+from gumption.solve.budgets import announce_reading, silent
+from gumption.solve.compiling import timing
+from gumption.solve.graphs.cycle_report import MOST_SHOWN, Cycle, Cycles, write_cycle_report
 from gumption.solve.graphs.graph import Graph
 from gumption.solve.graphs.johnson import Batch, cycle_batches
 from gumption.solve.graphs.reading import read_graph
@@ -38,7 +40,7 @@ def cycles(
     read: Mapping[str, object] | None = None,
     out: str | Path | None = None,
     on_cycles: Callable[[list[Cycle]], object] | None = None,
-    progress: Callable[[str], object] = lambda line: None,
+    progress: Progress = silent,
 ) -> Cycles:
     """List the simple cycles in an edge list, a DataFrame, a networkx graph, or pairs of nodes.
 
@@ -47,6 +49,7 @@ def cycles(
     """
     check_at_least(limit=(limit, 0))
     check_seconds(seconds)
+    announce_reading(edges, progress)
     graph = _directed(edges, read, min_length, max_length)
     options: dict[str, Any] = {"count": count, "min_length": min_length, "max_length": max_length}
     options |= {"limit": limit, "seconds": seconds, "read": read}
@@ -54,9 +57,9 @@ def cycles(
     most = (_MOST_COUNTED if count else _MOST_LISTED) if limit is None else limit or _ENDLESS
     room, patience = (_MOST_NODES_LISTED, _MOST_SECONDS) if limit is None else (math.inf, math.inf)
     kept, by_length = list[Cycle](), np.zeros(len(graph.labels) + 1, np.int64)
-    found, stopped_by, clock = 0, "", Stopwatch()
+    found, first, stopped_by, clock = 0, list[Cycle](), "", Stopwatch()
     with ExitStack() as stack:
-        stack.enter_context(announcing_compilation(progress))
+        stack.enter_context(timing(clock, progress))
         interrupted = stack.enter_context(deferred_interrupt())
         write = stack.enter_context(run.growing_table("cycles")) if run and not count else None
         # One more than the limit shows whether any was left out.
@@ -67,21 +70,22 @@ def cycles(
             by_length[: len(tally)] += tally
             if not count:
                 (on_cycles or kept.extend)(listed := _named(graph, batch._replace(lengths=lengths)))
+                first = first or listed[:MOST_SHOWN]
                 if write:
                     write(listed)
             progress(f"{found:,} cycles")
             reasons = {
                 "--limit": len(lengths) < len(batch.lengths) or room < 0,
-                "--seconds": clock.wall >= (seconds or patience),
+                "--seconds": clock.counted >= (seconds or patience),
                 "Ctrl-C": interrupted.is_set(),
             }
             if stopped_by := next(filter(reasons.get, reasons), ""):
                 break
     listing = None if count or on_cycles else kept
-    result = Cycles(graph, listing, by_length, (min_length, max_length), stopped_by, clock.wall)
+    result = Cycles(graph, listing, by_length, (min_length, max_length), stopped_by, clock.counted)
     if run:
         result = replace(result, run=run.path)
-        write_cycle_report(run, result, command_line("solve cycles", edges, **options))
+        write_cycle_report(run, result, first, command_line("solve cycles", edges, **options))
     return result
 
 

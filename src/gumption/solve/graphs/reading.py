@@ -26,7 +26,8 @@ def read_graph(
         return _of_tuples(list(edges), weighted, source.nodes, source.is_directed())
     is_file = isinstance(source, str | Path)
     if not (is_file or hasattr(source, "columns")):
-        return _of_tuples(_tuples(source), weighted)
+        # A mapping can name a node that has no edges.
+        return _of_tuples(_tuples(source), weighted, source if isinstance(source, Mapping) else ())
     name, directed = Path(source).stem if is_file else "the graph", None
     if is_file and Path(source).suffix.lower() not in (".parquet", ".pq"):
         table, directed = read_edge_list(Path(source), read_hints(hints))

@@ -1,7 +1,7 @@
 """`gumption solve route`: the cheapest way between two nodes of a graph."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from pathlib import Path
@@ -15,7 +15,8 @@ from gumption.core.kernels import Array
 from gumption.core.report import Section
 from gumption.core.run_folder import RunFolder
 from gumption.core.tables import read_table
-from gumption.core.text import wrapped
+from gumption.core.text import Progress, wrapped
+from gumption.solve.budgets import announce_reading, silent
 from gumption.solve.graphs.graph import Graph
 from gumption.solve.graphs.reading import read_graph
 from gumption.solve.outcomes import open_run, shown
@@ -96,7 +97,7 @@ def route(
     limit: int | None = None,
     seconds: float | None = None,
     out: str | Path | None = None,
-    progress: Callable[[str], object] = lambda line: None,
+    progress: Progress = silent,
 ) -> Route:
     """`edges` is an edge list, a DataFrame, a networkx graph, or (from, to, cost) triples.
 
@@ -105,6 +106,7 @@ def route(
     """
     algo = algo or ("ucs" if estimates is None and weight is None else "astar")
     methods = choose_methods(algo, weight, depth)
+    announce_reading(edges, progress)
     graph = read_graph(edges, read, weighted=True, cost=cost)
     first, last = graph.node(start), graph.node(goal)
     if directed is None:

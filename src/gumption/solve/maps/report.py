@@ -12,7 +12,7 @@ from gumption.core.report import Section
 from gumption.core.run_folder import RunFolder
 from gumption.core.text import wrapped
 from gumption.solve.maps.problem import Map
-from gumption.solve.outcomes import shown
+from gumption.solve.outcomes import Pictured, shown
 from gumption.solve.searching.results import Solution
 from gumption.solve.searching.running import Attempt
 
@@ -24,7 +24,7 @@ _LARGEST_IN_TEXT = 60, 100
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
-class GridPath(Solution):
+class GridPath(Solution, Pictured):
     area: Map
     ends: tuple[int, int]
 
@@ -57,12 +57,6 @@ class GridPath(Solution):
             Section(f"{each.method.name}: length {shown(each.length)}", key, self.picture(each))
             for each in self.attempts
         ]
-
-    def _repr_png_(self) -> bytes:
-        return self.picture().png
-
-    def _repr_html_(self) -> str | None:
-        return super()._repr_html_() if self.run else None
 
     def _explored(self, attempt: Attempt) -> Any:
         """By row and column: a number that grows with time, or 0."""

@@ -1,12 +1,14 @@
 """`gumption solve grid`: a path between two cells."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from gumption.core.commands import command_line
 from gumption.core.errors import InputError
+from gumption.core.text import Progress
+from gumption.solve.budgets import silent
 from gumption.solve.maps.problem import Point
 from gumption.solve.maps.reading import read_map
 from gumption.solve.maps.report import GridPath
@@ -29,7 +31,7 @@ def grid(
     limit: int | None = None,
     seconds: float | None = None,
     out: str | Path | None = None,
-    progress: Callable[[str], object] = lambda line: None,
+    progress: Progress = silent,
 ) -> GridPath:
     """A path across anything that `read_map` takes. Points are x across and y down, from 0.
 

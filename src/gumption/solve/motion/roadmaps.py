@@ -14,8 +14,8 @@ from scipy.spatial import KDTree
 from gumption.core.errors import InputError
 from gumption.core.kernels import Array
 from gumption.core.settings import check_at_least, is_finite
-from gumption.core.text import duration
-from gumption.solve.budgets import Budget, LimitError, Progress, silent, status_after, why_stopped
+from gumption.core.text import Progress, duration
+from gumption.solve.budgets import Budget, LimitError, silent, status_after, why_stopped
 from gumption.solve.compiling import spending
 from gumption.solve.motion.network import Finding, Network, shortcut
 from gumption.solve.motion.reading import numbers_in, spelled
@@ -100,12 +100,8 @@ def roadmap(
             raise InputError(f"{name} {spelled(end)} is outside the bounds.")
         if not is_free(end.copy()):
             raise InputError(f"{name} {spelled(end)} is inside an obstacle: is_free says no.")
-    random, budget, checks, way = (
-        np.random.default_rng(seed),
-        Budget(seconds, progress, _SECONDS),
-        0,
-        None,
-    )
+    random, budget = np.random.default_rng(seed), Budget(seconds, progress, _SECONDS)
+    checks, way = 0, None
 
     def tested(point: Array) -> bool:
         nonlocal checks

@@ -10,7 +10,9 @@ from gumption.core.commands import command_line, name_of
 from gumption.core.errors import InputError
 from gumption.core.kernels import Array
 from gumption.core.settings import check_at_least, check_seconds
-from gumption.solve.budgets import Budget, Progress, silent
+from gumption.core.text import Progress
+from gumption.solve.attempts import until_interrupted
+from gumption.solve.budgets import Budget, silent
 from gumption.solve.choices import chosen
 from gumption.solve.compiling import spending
 from gumption.solve.motion.reading import numbers_in, spelled
@@ -59,12 +61,10 @@ def path(
     options |= {"limit": limit, "seconds": seconds, "max_vertices": max_vertices}
     name = name_of(obstacles, "obstacles")
     run = open_run(out, "solve-path", name, options, always=compare, seed=seed)
-    attempts: list[Attempt] = []
-    for each in names:
-        budget = Budget(seconds, progress, _SECONDS)
-        attempts.append(_attempt(each, scene, ends, admitted, budget, limit, seed))
-        if attempts[-1].status == "interrupted":
-            break
+    attempts = until_interrupted(
+        _attempt(each, scene, ends, admitted, Budget(seconds, progress, _SECONDS), limit, seed)
+        for each in names
+    )
     result = RobotPath(scene=scene, ends=ends, attempts=attempts)
     command = command_line("solve path", obstacles, **options)
     return result.reported(run, f"A path through {name}", command)

@@ -7,7 +7,8 @@ import numpy as np
 
 from gumption.core.errors import InputError
 from gumption.core.kernels import Array, helper, kernel
-from gumption.solve.budgets import Budget, LimitError, Progress, silent
+from gumption.core.text import Progress
+from gumption.solve.budgets import Budget, LimitError, silent
 from gumption.solve.motion.network import Finding, Network
 from gumption.solve.motion.reading import numbers_in
 from gumption.solve.motion.scene import Scene, length_of

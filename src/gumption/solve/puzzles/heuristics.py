@@ -4,13 +4,13 @@ A tile on a cell adds a distance, and adds to the key of one lookup in each of t
 are rows and columns for linear conflicts, and a board and its mirror image for pattern databases.
 """
 
-from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from gumption.core.kernels import Array
+from gumption.core.text import Progress
 from gumption.solve.puzzles import patterns
 from gumption.solve.puzzles.boards import LONGEST_SIDE, Board
 
@@ -33,9 +33,7 @@ class Tables(NamedTuple):
     """Or else the larger counts."""
 
 
-def tables_for(
-    heuristic: str, goal: Board, width: int, progress: Callable[[str], object]
-) -> Tables:
+def tables_for(heuristic: str, goal: Board, width: int, progress: Progress) -> Tables:
     if heuristic != "pdb":
         return _by_distance(heuristic, goal, width)
     shape = patterns.Shape(len(goal) // width, width, goal.index(0))

@@ -5,7 +5,6 @@ bring them home. Groups share no tile, so their counts add up to no more than th
 """
 
 import math
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -17,6 +16,7 @@ from gumption.core.archive import open_archive, write_archive
 from gumption.core.errors import GumptionError
 from gumption.core.files import cache_folder
 from gumption.core.kernels import Array, helper, kernel
+from gumption.core.text import Progress
 from gumption.core.workers import default_count
 
 _LARGEST_TABLE, _LARGEST_GROUP = 2**24, 6
@@ -60,7 +60,7 @@ class Shape(NamedTuple):
         return next(image for image in images if image[self.blank] == self.blank)
 
 
-def database(shape: Shape, progress: Callable[[str], object]) -> Array:
+def database(shape: Shape, progress: Progress) -> Array:
     """Every group's table, end to end."""
     if shape not in _loaded:
         file = cache_folder() / "patterns-{}-{}-{}.safetensors".format(*shape)

@@ -4,13 +4,13 @@ A state is three words, with five bits for each cell's tile. The blank's cell en
 """
 
 import math
-from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from gumption.core.kernels import Array, helper
+from gumption.core.text import Progress
 from gumption.solve.puzzles.boards import DIRECTIONS, Board, Puzzle
 from gumption.solve.puzzles.heuristics import LOOKUPS, tables_for
 
@@ -63,7 +63,7 @@ class Tiles(NamedTuple):
         return float(total + (one + other if self.adds_views else max(one, other)))
 
 
-def tiles_problem(puzzle: Puzzle, heuristic: str, progress: Callable[[str], object]) -> Tiles:
+def tiles_problem(puzzle: Puzzle, heuristic: str, progress: Progress) -> Tiles:
     tables = tables_for(heuristic, puzzle.goal, puzzle.width, progress)
     keys = np.zeros(2 * LOOKUPS * (len(tables.penalties) > 0), np.uint32)
     return Tiles(pack(puzzle.goal), _neighbours(puzzle.height, puzzle.width), *tables, keys)

@@ -1,11 +1,13 @@
 """`gumption solve tiles`."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from gumption.core.commands import command_line
-from gumption.core.errors import InputError, unknown_name
+from gumption.core.errors import InputError
+from gumption.core.text import Progress
+from gumption.solve.budgets import silent
+from gumption.solve.choices import chosen
 from gumption.solve.outcomes import open_run
 from gumption.solve.puzzles.boards import Puzzle, parse_puzzle
 from gumption.solve.puzzles.heuristics import HEURISTICS
@@ -38,7 +40,7 @@ def tiles(
     limit: int | None = None,
     seconds: float | None = None,
     out: str | Path | None = None,
-    progress: Callable[[str], object] = lambda line: None,
+    progress: Progress = silent,
 ) -> TilePlan:
     """Solve a sliding-tile puzzle. A board is text, a list or rows, with 0 for the blank.
 
@@ -82,10 +84,7 @@ def _methods(
 ) -> list[Method]:
     is_small = len(puzzle.start) <= _SMALL
     usual = ",".join(HEURISTICS) if compare else "conflict" if is_small else "pdb"
-    heuristics = list(dict.fromkeys(n.strip().lower() for n in (heuristic or usual).split(",")))
-    for name in heuristics:
-        if name not in HEURISTICS:
-            raise unknown_name("heuristic", name, HEURISTICS)
+    heuristics = chosen(heuristic or usual, HEURISTICS, "heuristic")
     usual = _ALL_ALGORITHMS if compare else "astar" if is_small or weight else "idastar"
     methods = choose_methods(algo or usual, weight, depth, heuristics)
     if heuristic and not any(method.heuristic for method in methods):

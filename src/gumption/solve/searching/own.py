@@ -8,7 +8,8 @@ from numbers import Real
 from typing import Any, ClassVar
 
 from gumption.core.errors import InputError
-from gumption.core.text import wrapped
+from gumption.core.text import Progress, wrapped
+from gumption.solve.budgets import silent
 from gumption.solve.searching.problems import State
 from gumption.solve.searching.results import Solution
 from gumption.solve.searching.running import Limits, attempt_each, choose_methods
@@ -90,7 +91,7 @@ def search(
     depth: int | None = None,
     limit: int | None = None,
     seconds: float | None = None,
-    progress: Callable[[str], object] = lambda line: None,
+    progress: Progress = silent,
 ) -> Plan:
     """A plan from `start` to a goal. `successors(state)` gives each (action, next state, cost).
 

@@ -1,20 +1,17 @@
 """What every search gives back, and the parts that their reports share."""
 
-import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
-from gumption.core.figures import BLUE, GREY, bar_panels
+from gumption.core.figures import bar_panels
 from gumption.core.report import Section
 from gumption.core.run_folder import RunFolder
 from gumption.core.text import aligned, duration
+from gumption.solve.attempts import draw_bars, write_attempts
 from gumption.solve.outcomes import Outcome, plain, shown
 from gumption.solve.searching.running import INFORMED, Attempt, Status
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _ORDER = ("solved", "unsolvable", "interrupted", "limit")
 
@@ -109,8 +106,7 @@ class Solution(Outcome):
         }
 
     def sections(self, run: RunFolder) -> list[Section]:
-        attempts = list(map(self._describe, self.attempts))
-        run.write_table("attempts", list(attempts[0]), [list(row.values()) for row in attempts])
+        write_attempts(run, list(map(self._describe, self.attempts)))
         return [*self._comparison(), *self.plan_sections(run)]
 
     def lines(self) -> list[str]:
@@ -148,21 +144,13 @@ class Solution(Outcome):
     def _comparison(self) -> list[Section]:
         if len(self.attempts) < 2:
             return []
-        measures: Mapping[str, Callable[[Attempt], float | None]] = {
-            "Seconds": lambda each: each.seconds,
-            "States generated": lambda each: each.generated,
-            "Length": lambda each: each.length,
+        measures: dict[str, Sequence[float]] = {
+            "Seconds": [each.seconds for each in self.attempts],
+            "States generated": [each.generated for each in self.attempts],
+            "Length": [each.length or 0 for each in self.attempts],
         }
-        draws = {name: partial(self._draw_bars, measure) for name, measure in measures.items()}
+        solved = [each.status == "solved" for each in self.attempts]
+        draws = {name: partial(draw_bars, values, solved) for name, values in measures.items()}
         picture = bar_panels("comparison", [each.method.name for each in self.attempts], draws)
         text = f"Grey marks an attempt that found no {self.noun}. {self._footnote}"
         return [Section("The algorithms", text, picture, rows=self.rows, wide=True)]
-
-    def _draw_bars(self, measure: Callable[[Attempt], float | None], axes: "Axes") -> None:
-        values = [measure(each) or 0 for each in self.attempts]
-        colours = [BLUE if each.status == "solved" else GREY for each in self.attempts]
-        axes.barh(range(len(values)), values, color=colours)
-        least = min(filter(None, values), default=math.inf)
-        if max(values) > 20 * least:
-            axes.set(xscale="log", xlim=(least / 2, None))
-            axes.minorticks_off()

@@ -11,6 +11,8 @@ from gumption.core.clock import Stopwatch
 from gumption.core.errors import InputError, unknown_name
 from gumption.core.kernels import announcing_compilation, either, pinned
 from gumption.core.settings import check_at_least, check_seconds, is_finite
+from gumption.core.text import Progress
+from gumption.solve.attempts import until_interrupted
 from gumption.solve.searching import algorithms
 from gumption.solve.searching.algorithms import EXHAUSTED, FULL, PAUSED, SOLVED
 from gumption.solve.searching.memory import enlarged, new_memory, path_to
@@ -124,15 +126,11 @@ def attempt_each(
     start: State,
     limits: Limits,
     length_of: Callable[[Any], float],
-    progress: Callable[[str], object],
+    progress: Progress,
 ) -> list[Attempt]:
-    """Ctrl-C ends the attempt that is under way, and skips the rest."""
-    attempts: list[Attempt] = []
-    for method in methods:
-        attempts.append(attempt(problem_for(method), start, method, limits, length_of, progress))
-        if attempts[-1].status == "interrupted":
-            break
-    return attempts
+    return until_interrupted(
+        attempt(problem_for(each), start, each, limits, length_of, progress) for each in methods
+    )
 
 
 def attempt(
@@ -141,7 +139,7 @@ def attempt(
     method: Method,
     limits: Limits,
     length_of: Callable[[Any], float],
-    progress: Callable[[str], object],
+    progress: Progress,
 ) -> Attempt:
     is_compiled, is_deepening = isinstance(problem, tuple), method.algo in _DEEPENING
     usual = _PASSING_STATES if is_deepening else max(_STORED_STATES, limits.stored)
@@ -200,7 +198,7 @@ def _variant(method: Method) -> tuple[Any, tuple[Any, ...]]:
     }[method.algo]
 
 
-def _prepared(algorithm: Any, examples: tuple[Any, ...], progress: Callable[[str], object]) -> Any:
+def _prepared(algorithm: Any, examples: tuple[Any, ...], progress: Progress) -> Any:
     """Loaded before the clock starts. Each kind of problem always holds the same kinds of array."""
     problem, memory, _, start, *_ = examples
     if not isinstance(problem, tuple):

@@ -14,7 +14,7 @@ from gumption.core.report import Section
 from gumption.core.run_folder import RunFolder
 from gumption.core.text import aligned
 from gumption.optimize import Minimum
-from gumption.solve.outcomes import Pictured
+from gumption.solve.outcomes import Pictured, plain, shown
 from gumption.solve.tours.cities import Cities, Floats
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ class Attempt:
 
     def to_json(self) -> dict[str, Any]:
         effort = (self.search.evaluations, self.search.seconds) if self.search else (0, 0.0)
-        figures = self.algo, _plain(self.length), *effort
+        figures = self.algo, plain(self.length), *effort
         return dict(zip(("algo", "length", "evaluations", "seconds"), figures, strict=True))
 
 
@@ -48,7 +48,7 @@ class Tour(Pictured):
 
     @property
     def length(self) -> float:
-        return _plain(self.attempts[0].length)
+        return plain(self.attempts[0].length)
 
     @property
     def tour(self) -> list[int | str]:
@@ -63,7 +63,7 @@ class Tour(Pictured):
     @property
     def verdict(self) -> str:
         best, unit = self.attempts[0].to_json(), " km" * self.cities.on_globe
-        text = f"A tour of {len(self.tour):,} cities, of length {_shown(self.length)}{unit}."
+        text = f"A tour of {len(self.tour):,} cities, of length {shown(self.length)}{unit}."
         if not self.attempts[0].search:
             return f"{text} There is no other."
         effort = f"{best['seconds']:.2f} s and {best['evaluations']:,} evaluations"
@@ -75,7 +75,7 @@ class Tour(Pictured):
         return [
             {
                 "Algorithm": row["algo"],
-                "Length": _shown(row["length"]),
+                "Length": shown(row["length"]),
                 "Evaluations": f"{row['evaluations']:,}",
                 "Seconds": f"{row['seconds']:.2f}",
             }
@@ -100,11 +100,11 @@ class Tour(Pictured):
         return lines if self.run else [*lines, "--out DIR draws it."]
 
     def headline(self) -> dict[str, str]:
-        return {"Length": _shown(self.length), "Cities": f"{len(self.tour):,}"}
+        return {"Length": shown(self.length), "Cities": f"{len(self.tour):,}"}
 
     def sections(self, run: RunFolder) -> list[Section]:
         order = self.attempts[0].order
-        legs = map(_plain, self.cities.distances[order, np.roll(order, -1)].tolist())
+        legs = map(plain, self.cities.distances[order, np.roll(order, -1)].tolist())
         run.write_table("tour", ("city", "distance_to_next"), zip(self.tour, legs, strict=True))
         placed = "The file gives no positions, so these are fitted to its distances. "
         text = placed * (self.cities.positions is None) + "The orange city is the first."
@@ -116,14 +116,6 @@ class Tour(Pictured):
 
     def __repr__(self) -> str:
         return f"Tour({len(self.tour)} cities, length={self.length})"
-
-
-def _plain(length: float) -> float:
-    return int(length) if length.is_integer() else length
-
-
-def _shown(length: float) -> str:
-    return f"{length:,}" if isinstance(length, int) else f"{length:,.6g}"
 
 
 def _draw_tour(result: Tour, axes: "Axes") -> None:

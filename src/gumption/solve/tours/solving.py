@@ -1,6 +1,6 @@
 """`gumption solve tour`: a short round trip through every city."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +11,11 @@ from gumption.core.errors import InputError
 from gumption.core.files import read_text
 from gumption.core.kernels import announcing_compilation
 from gumption.core.settings import check_at_least, check_seconds
+from gumption.core.text import Progress
 from gumption.optimize import Compiled, Permutation, minimize
 from gumption.optimize.minimization import algorithm_name
+from gumption.solve.attempts import until_interrupted
+from gumption.solve.budgets import silent
 from gumption.solve.outcomes import open_run
 from gumption.solve.tours import objective, tsplib
 from gumption.solve.tours.cities import Cities, from_table
@@ -35,7 +38,7 @@ def tour(
     read: Mapping[str, object] | None = None,
     max_cities: int | None = None,
     out: str | Path | None = None,
-    progress: Callable[[str], object] = lambda line: None,
+    progress: Progress = silent,
 ) -> Tour:
     """`cities` is a TSPLIB file, a table of points in a file or a DataFrame, or an array of them.
 
@@ -49,15 +52,15 @@ def tour(
     options = {"algo": ",".join(names), "seconds": seconds, "evaluations": evaluations}
     described = options | {"settings": dict(settings or {})}
     run = open_run(out, "solve-tour", places.name, described, seed=seed)
-    attempts: list[Attempt] = []
     problem = objective.problem(places.distances) if len(places.labels) > 3 else None
-    for name in names:
+
+    def attempt(name: str) -> Attempt:
         budget = evaluations or (None if seconds else _default_budget(name, len(places.labels)))
         limits = {"evaluations": budget, "seconds": seconds, "progress": progress, "seed": seed}
-        with announcing_compilation(progress):
-            attempts.append(_attempt(places, problem, name, {**(settings or {}), **limits}))
-        if attempts[-1].status == "interrupted":
-            break
+        return _attempt(places, problem, name, {**(settings or {}), **limits})
+
+    with announcing_compilation(progress):
+        attempts = until_interrupted(map(attempt, names))
     result = Tour(places, sorted(attempts, key=lambda attempt: attempt.length))
     more = {"seed": seed, "max_cities": max_cities, "set": settings, "read": read}
     command = command_line("solve tour", cities, **options, **more)
