@@ -174,3 +174,9 @@ def test_a_name_matches_when_it_is_written_as_words():
     assert table.numbers("curLapTime").tolist() == [1, 3, 5, 7]
     with pytest.raises(InputError, match=r"is not a number\. Mend it\.$"):
         table.numbers("speedX")
+
+
+@pytest.mark.parametrize("later", ["12:00+02", "12:00 +0200", "10:00 UTC", "10:00Z"])
+def test_times_in_several_zones_are_in_utc(later):
+    times = read(f"n,at\n1,2024-03-25 10:00\n2,2024-03-25 {later}\n").column("at")
+    assert times.tolist() == [pd.Timestamp("2024-03-25 10:00Z")] * 2

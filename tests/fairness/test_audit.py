@@ -177,3 +177,9 @@ def test_refusals(options, message):
     table = pd.DataFrame({"Gendre": list("fm"), "d": [0, 1], "risk": ["low", "high"], "same": "x"})
     with pytest.raises(InputError, match=message):
         audit(table, **{"group": "Gendre", "decision": "d"} | options)
+
+
+def test_ranges_of_large_numbers_are_named_in_plain_digits():
+    frame = pd.DataFrame({"pay": 1_000_000 * np.arange(1, 21), "hired": [0, 1] * 10})
+    result = audit(frame, "pay", "hired", report=False)
+    assert result.groups[0]["group"] == "1000000 to 5000000"

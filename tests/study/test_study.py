@@ -134,6 +134,24 @@ def test_a_model_in_format_1_still_predicts():
     assert predict(FORMAT_1, patients(200, seed=1), write=False).score.mean > 0.85
 
 
+def test_a_model_in_a_newer_format_is_refused(tmp_path):
+    file = FORMAT_1 / storage.MODEL_FILE
+    (tmp_path / file.name).write_bytes(file.read_bytes().replace(b'"format":"1"', b'"format":"9"'))
+    with pytest.raises(InputError, match=r"in format 9.*Upgrade"):
+        predict(tmp_path, patients())
+
+
+def test_ctrl_c_goes_on_with_the_families_that_finished(quick):
+    def interrupt(line):
+        if line.endswith("linear model"):
+            raise KeyboardInterrupt
+
+    result = table(patients(), "state", ignore="risk", progress=interrupt, **quick)
+    assert result.status == "interrupted"
+    assert result.warnings == ["Skipped naive Bayes: it was interrupted."]
+    assert predict(result.run, patients(seed=1), write=False).score.mean > 0.85
+
+
 def test_a_random_category_leaks_nothing(quick):
     random = np.random.default_rng(0)
     frame = pd.DataFrame(

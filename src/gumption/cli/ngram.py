@@ -27,15 +27,17 @@ def ngram(
     json: options.Json = False,
 ) -> None:
     """Model a text with n-grams: its perplexity, and the words likely to come next."""
-    result = gumption.study.ngram(
-        file,
-        order,
-        test,
-        after=after or (),
-        smoothing=smoothing,
-        column=column,
-        seed=seed or 0,
-        read=parse_assignments(read or (), "--read"),
-        out=out,
-    )
+    with terminal.working() as progress:
+        result = gumption.study.ngram(
+            file,
+            order,
+            test,
+            after=after or (),
+            smoothing=smoothing,
+            column=column,
+            seed=seed or 0,
+            read=parse_assignments(read or (), "--read"),
+            out=out,
+            progress=progress,
+        )
     terminal.show(result, json)

@@ -20,4 +20,8 @@ def predict(
 ) -> None:
     """Predict new rows with a study's model, and score them if they have the target."""
     hints = parse_assignments(read or (), "--read")
-    terminal.show(gumption.study.predict(run, file, point=point, read=hints, out=out), json)
+    with terminal.working() as progress:
+        result = gumption.study.predict(
+            run, file, point=point, read=hints, out=out, progress=progress
+        )
+    terminal.show(result, json)

@@ -1,6 +1,6 @@
 """`gumption audit`: from a table of decisions to figures by group."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -15,6 +15,7 @@ from gumption.core.run_folder import RunFolder
 from gumption.core.settings import check_at_least, exact_share, is_finite
 from gumption.core.tables import Table, TableSource, read_table
 from gumption.core.tables.features import is_identifier
+from gumption.core.text import Progress
 from gumption.fairness.calibration import calibrate
 from gumption.fairness.decisions import UNKNOWN, Outcomes, grouping, intersection, outcomes
 from gumption.fairness.example import loan_book
@@ -44,7 +45,7 @@ def audit(
     read: Mapping[str, object] | None = None,
     out: str | Path | None = None,
     report: bool = True,
-    progress: Callable[[str], object] = lambda line: None,
+    progress: Progress = lambda line: None,
 ) -> Audit:
     """Compare decisions by each `group` column, and by all of them together.
 
@@ -62,6 +63,7 @@ def audit(
     if source is None:
         groups, truth = groups or ["sex", "region"], truth or "repaid"
         decision = decision or (None if score else "approved")
+    progress("Reading the table…")
     table = read_table(loan_book() if source is None else source, read)
     groups = list(dict.fromkeys(map(table.named, groups)))
     if not 0 < len(groups) <= _MOST_GROUP_COLUMNS or not (decision or score):
@@ -120,9 +122,7 @@ def audit(
     result = replace(result, run=run.path)
     arguments = [] if source is None else [source]
     command = command_line("audit", *arguments, **options, no_proxies=not proxies, seed=seed)
-    run = run.finish(result.to_json())
-    if report:
-        write_audit_report(run, result, command)
+    write_audit_report(run.finish(result.to_json()), result, command)
     return result
 
 

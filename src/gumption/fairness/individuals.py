@@ -46,6 +46,7 @@ class Consistency:
 
 def find_proxies(columns: Columns, grouping: Grouping, seed: int) -> Proxies | None:
     from sklearn.ensemble import HistGradientBoostingClassifier
+    from threadpoolctl import threadpool_limits
 
     rows = np.random.default_rng(seed).permutation(np.flatnonzero(grouping.codes != UNKNOWN))
     counts = np.bincount(grouping.codes[rows[:_MOST_ROWS]])
@@ -68,9 +69,10 @@ def find_proxies(columns: Columns, grouping: Grouping, seed: int) -> Proxies | N
         categorical_features=[bool(each.categories) for each in features],
         early_stopping=False,
     )
-    chances = model.fit(
-        np.where(np.isnan(codes[::2]).all(axis=0), 0, codes[::2]), classes[::2]
-    ).predict_proba(codes[1::2])
+    known = np.where(np.isnan(codes[::2]).all(axis=0), 0, codes[::2])
+    # So few rows gain nothing from threads, which on a busy machine wait for each other for long.
+    with threadpool_limits(1, "openmp"):
+        chances = model.fit(known, classes[::2]).predict_proba(codes[1::2])
     alone = {
         feature.name: _area(_by_lookup(column, feature, classes), classes[1::2]).mean
         for feature, column in zip(features, codes.T, strict=True)

@@ -73,7 +73,7 @@ def _rates_section(result: Audit, place: int) -> Section:
                 colour = ORANGE if group.flagged and rate == "selection_rate" else BLUE
                 axes.plot([score.low, score.high], [row, row], color=colour, alpha=0.5, linewidth=3)
                 axes.plot(score.mean, row, "o", color=colour)
-        axes.set_xlim(-0.02, 1.02)
+        axes.set(xlim=(-0.08, 1.08), xticks=(0, 0.5, 1))
         axes.xaxis.set_major_formatter("{x:.0%}")
 
     rates = RATE_NAMES if result.truth else ["selection_rate"]

@@ -115,7 +115,7 @@ def _audit(concern: Concern, model: Model, test: Dataset, outputs: Any) -> Audit
     groups = {each.title: _names(each, test) for each in concern.groupings}
     own = {"[decision]": model.decide(outputs) == positive, "[truth]": test.y == positive}
     frame = pd.DataFrame(groups | own | {"[score]": outputs[:, positive]})
-    frame = frame.join(test.frame[test.plain].reset_index(drop=True), rsuffix=" (feature)")
+    frame = frame.join(test.frame[test.plain].reset_index(drop=True).add_prefix("[feature] "))
     result = audit(
         frame, list(groups), *own, score="[score]", adverse=concern.adverse, report=False
     )

@@ -14,6 +14,7 @@ from gumption.core.run_folder import RunFolder
 from gumption.core.statistics import Score
 from gumption.core.tables import Table, TableSource, read_table
 from gumption.core.tables.features import categories, category_key
+from gumption.core.text import Progress
 from gumption.fairness.decisions import Grouping
 from gumption.fairness.mitigation import thresholded
 from gumption.study.equity import usual_threshold
@@ -35,7 +36,11 @@ class Predictions:
     """Labels that differ from a known one only in punctuation, and are scored as it."""
     unseen_labels: dict[str, int] = field(default_factory=dict)
     """Others, with their counts. Their rows are not scored."""
-    file: Path | None = None
+    run: Path | None = None
+
+    @property
+    def file(self) -> Path | None:
+        return self.run and self.run / "predictions.csv"
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -47,6 +52,7 @@ class Predictions:
             "matched_labels": self.matched_labels,
             "unseen_labels": self.unseen_labels,
             "file": self.file and str(self.file),
+            "run": self.run and str(self.run),
         }
 
     def __str__(self) -> str:
@@ -74,12 +80,15 @@ def predict(
     read: Mapping[str, object] | None = None,
     out: str | Path | None = None,
     write: bool = True,
+    progress: Progress = lambda line: None,
 ) -> Predictions:
     """Predict each row, and score those that have the target. `point` names one of the remedies."""
+    progress("Loading the model…")
     stored = storage.load(run)
     if (way := stored.points.get(point.strip().lower())) is None:
         raise unknown_name("point", point, stored.points)
     model, table = stored.models[way.model], read_table(source, read)
+    progress(f"Predicting {len(table):,} rows…")
     outputs = model.outputs(_features(model, table))
     predicted, classes = model.decide(outputs), model.task.classes
     if way.thresholds:
@@ -102,7 +111,7 @@ def predict(
     folder = RunFolder.create(out, "predict", name, 0, {"study": str(run), "point": point})
     cells = (*map(table.cells, table.names), *(each.tolist() for each in columns.values()))
     folder.write_table("predictions", [*table.names, *columns], zip(*cells, strict=True))
-    result = replace(result, file=folder.path / "predictions.csv")
+    result = replace(result, run=folder.path)
     folder.finish(result.to_json())
     return result
 

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from gumption.core.report import notebook_view
+from gumption.core.report import Reported
 from gumption.core.text import aligned
 from gumption.study.equity import Equity
 from gumption.study.exploring.clusters import Clusters
@@ -38,7 +38,7 @@ class Outcome:
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
-class Study:
+class Study(Reported):
     status: str
     target: str | None
     rows: int
@@ -143,7 +143,7 @@ class Study:
             "run": str(self.run),
         }
 
-    def __str__(self) -> str:
+    def lines(self) -> list[str]:
         lines = [self.verdict]
         if outcome := self.outcome:
             rows = [
@@ -153,13 +153,10 @@ class Study:
             lines += ["", aligned(rows), ""]
             lines += [outcome.equity.audit.verdict] if outcome.equity else []
         lines += [f"- {warning}" for warning in self.warnings[:20]]
-        return "\n".join([*lines, f"Run:    {self.run}", f"Report: {self.run / 'report.html'}"])
+        return [*lines, f"Run:    {self.run}"]
 
     def __repr__(self) -> str:
         return f"Study(best={self.best and self.best['name']!r}, run={str(self.run)!r})"
-
-    def _repr_html_(self) -> str:
-        return notebook_view(self.run / "report.html", self.verdict)
 
     @property
     def _cluster_verdict(self) -> str:

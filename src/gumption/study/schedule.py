@@ -13,6 +13,7 @@ import numpy as np
 
 from gumption.core.errors import GumptionError
 from gumption.core.jobs import Jobs, WorkerLost
+from gumption.core.text import Progress
 from gumption.study import stages
 from gumption.study.dataset import Dataset
 from gumption.study.models.contest import Contest
@@ -32,7 +33,7 @@ class Schedule:
     end: float
     """By `time.time`, which processes share. Infinite with no budget."""
     is_audited: bool
-    progress: Callable[[str], object]
+    progress: Progress
     was_interrupted = False
 
     def with_contests(

@@ -2,18 +2,20 @@
 
 import math
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from gumption.core.clock import Stopwatch
 from gumption.core.commands import command_line, name_of
 from gumption.core.errors import InputError
-from gumption.core.jobs import job_pool
+from gumption.core.jobs import Jobs, job_pool
 from gumption.core.report import Report, Section, write_report
 from gumption.core.run_folder import RunFolder
 from gumption.core.settings import check_at_least, check_seconds
 from gumption.core.tables import TableSource, read_table
+from gumption.core.text import Progress
 from gumption.core.workers import default_count
 from gumption.fairness.decisions import grouping
 from gumption.study.course import Course
@@ -43,7 +45,7 @@ def table(
     read: Mapping[str, object] | None = None,
     out: str | Path | None = None,
     workers: int | None = None,
-    progress: Callable[[str], object] = lambda line: None,
+    progress: Progress = lambda line: None,
     started: float | None = None,
 ) -> Study:
     """Explore a table, cluster it, and with a `target`, find the model that predicts it best.
@@ -65,7 +67,7 @@ def table(
     options |= {"positive": None if positive is None else str(positive), "adverse": adverse}
     options |= {"read": read, "example": example}
     end, count = time.time() + (seconds or math.inf) - clock.wall, workers or default_count()
-    with job_pool(count if count > 1 else 0, warm=_warm_up) as jobs:
+    with job_pool(count, warm=_warm_up) if count > 1 else _on_one_core() as jobs:
         progress("Reading the table…")
         rows = read_table(_example() if source is None else source, read)
         data = dataset_of(rows, target, [*groups, *ignored], kept, task, metric)
@@ -88,6 +90,16 @@ def _example() -> Any:
 
     cancer = load_breast_cancer(as_frame=True)
     return cancer.data.assign(diagnosis=cancer.target_names[cancer.target])
+
+
+@contextmanager
+def _on_one_core() -> Iterator[Jobs]:
+    """As in a helper. On a busy machine, the learners' threads wait for each other for long."""
+    from threadpoolctl import threadpool_limits
+
+    _warm_up()  # A library is limited only once it is loaded.
+    with threadpool_limits(1), job_pool(0) as jobs:
+        yield jobs
 
 
 def _warm_up() -> None:

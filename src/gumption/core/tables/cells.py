@@ -97,8 +97,9 @@ class Cells:
         text = self.distinct.where(self.is_date)
         swap = r"\2/\1/" if day_first else r"\1/\2/"
         text = text.str.replace(r"^(\d\d?)[-/.](\d\d?)[-/.]", swap, regex=True)
-        has_offset = bool(text.str.contains(r":\d\d.*(?:Z|[-+]\d\d:?\d\d)$").any())
-        return pd.to_datetime(text, format="mixed", errors="coerce", utc=has_offset)
+        has_offset = text.str.contains(r":\d\d.*(?:Z|UTC|GMT|[-+]\d)").any()
+        dates = pd.to_datetime(text, format="mixed", errors="coerce", utc=True)
+        return dates if has_offset else dates.dt.tz_localize(None)
 
     def words(self) -> "pd.Series[str]":
         text = self.distinct.str.normalize("NFC")

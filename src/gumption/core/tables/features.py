@@ -120,7 +120,9 @@ def binned(column: "pd.Series[Any]", bins: int) -> "pd.Series[Any]":
 
 
 def shown(value: Any, figures: int = 6) -> str:
-    return f"{value:%Y-%m-%d}" if isinstance(value, pd.Timestamp) else f"{value:.{figures}g}"
+    if isinstance(value, pd.Timestamp):
+        return f"{value:%Y-%m-%d}"
+    return f"{float(f'{value:.{figures}g}'):.10g}"  # 22850, and not 2.285e+04.
 
 
 def as_numbers(column: "pd.Series[Any]") -> NDArray[np.float64]:

@@ -1,7 +1,7 @@
 """`gumption baskets`: what is bought together."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from gumption.core.interrupts import deferred_interrupt
 from gumption.core.kernels import announcing_compilation
 from gumption.core.run_folder import RunFolder
 from gumption.core.settings import check_at_least, exact_share
+from gumption.core.text import Progress
 from gumption.study.itemsets.eclat import frequent_itemsets
 from gumption.study.itemsets.reading import read_baskets
 from gumption.study.itemsets.report import Patterns, write_baskets_report
@@ -30,7 +31,7 @@ def baskets(
     read: Mapping[str, object] | None = None,
     out: str | Path | None = None,
     report: bool = True,
-    progress: Callable[[str], object] = lambda line: None,
+    progress: Progress = lambda line: None,
 ) -> Patterns:
     """Itemsets that are in a share `support` of the baskets, or above 1, in that many of them.
 
@@ -43,6 +44,7 @@ def baskets(
         raise InputError(
             "--support is a share above 0 or a count of baskets. --confidence is 0 to 1."
         )
+    progress("Reading the baskets…")
     sizes, items, names = read_baskets(source, layout, read)
     least = min(math.ceil(share if share > 1 else share * len(sizes)), len(sizes) + 1)
     most, longest = min(limit or MAX_ITEMSETS, 2**60), min(max_length or len(names), len(names))

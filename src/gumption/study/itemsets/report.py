@@ -150,7 +150,7 @@ def _commonest(title: str, counts: dict[Itemset, int]) -> Section:
         axes.barh(range(len(counts)), list(counts.values()), color=BLUE)
 
     picture = bar_panels(title, [", ".join(each)[:45] for each in counts], {"Baskets": draw})
-    return Section(f"The commonest {title}", picture=picture)
+    return Section(f"The commonest {title}", picture=picture, wide=True)
 
 
 def _draw_rules(rules: Sequence[Rule], axes: "Axes") -> None:

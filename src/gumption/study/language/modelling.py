@@ -1,6 +1,7 @@
 """`gumption ngram`: a model of a text, its perplexity, and the words that it expects."""
 
 import re
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +14,7 @@ from gumption.core.errors import InputError, unknown_name
 from gumption.core.files import read_text
 from gumption.core.run_folder import RunFolder
 from gumption.core.settings import check_at_least
+from gumption.core.text import Progress
 from gumption.core.words import words
 from gumption.study.language.model import SMOOTHINGS, NgramModel, Sentences
 from gumption.study.language.report import Language, perplexity_score, write_ngram_report
@@ -37,6 +39,7 @@ def ngram(
     read: Mapping[str, object] | None = None,
     out: str | Path | None = None,
     report: bool = True,
+    progress: Progress = lambda line: None,
 ) -> Language:
     """`source` and `test` are files, or lists of texts or of lists of words.
 
@@ -48,14 +51,19 @@ def ngram(
         raise InputError(f"--order is at most {MAX_ORDER}.")
     if (method := smoothing.strip().lower()) not in SMOOTHINGS:
         raise unknown_name("smoothing", smoothing, SMOOTHINGS)
-    sentences = _sentences(source, column, read)
-    model = NgramModel(sentences, order, method)
-    known, unknown = sentences, [] if test is None else _sentences(test, column, read)
+
+    def counting(some: Sentences, length: int) -> NgramModel:
+        progress(f"Counting the {length}-grams of {len(some):,} sentences")
+        return NgramModel(some, length, method)
+
+    sentences = _sentences(source, column, read, progress)
+    model = counting(sentences, order)
+    known, unknown = sentences, [] if test is None else _sentences(test, column, read, progress)
     if test is None and len(sentences) >= _FEWEST_TO_SPLIT:
         shuffled = [sentences[n] for n in np.random.default_rng(seed).permutation(len(sentences))]
         cut = max(2, len(sentences) // 10)
         known, unknown = shuffled[cut:], shuffled[:cut]
-    judged = model if known is sentences else NgramModel(known, order, method)
+    judged = model if known is sentences else counting(known, order)
     prompts = [after] if isinstance(after, str) else list(after)
     result = Language(
         model,
@@ -72,13 +80,15 @@ def ngram(
     name = name_of(source, "the text")
     run = RunFolder.create(out, "ngram", name, seed, options)
     result = replace(result, run=run.path)
-    lower = [NgramModel(known, n, method).perplexity(unknown) for n in range(1, order) if unknown]
+    lower = [counting(known, n).perplexity(unknown) for n in range(1, order) if unknown]
     command = command_line("ngram", source, **options, seed=seed)
     write_ngram_report(run.finish(result.to_json()), result, lower, command)
     return result
 
 
-def _sentences(source: Any, column: str | None, hints: Mapping[str, object] | None) -> Sentences:
+def _sentences(
+    source: Any, column: str | None, hints: Mapping[str, object] | None, progress: Progress
+) -> Sentences:
     """A line ends a sentence, and so does a full stop, question mark or exclamation mark."""
     is_file, texts = isinstance(source, str | Path), source
     if hasattr(source, "columns") or (
@@ -98,7 +108,10 @@ def _sentences(source: Any, column: str | None, hints: Mapping[str, object] | No
     sentences: list[Sequence[str]] = []
     for text in texts:
         if isinstance(text, str):
-            sentences += map(words, _BREAK.split(text))
+            for sentence in _BREAK.split(text):
+                sentences.append(tuple(map(sys.intern, words(sentence))))  # Each word is kept once.
+                if not len(sentences) % 10_000:
+                    progress(f"Read {len(sentences):,} sentences")
         elif isinstance(text, list | tuple):
             sentences.append(text)
     if not (sentences := list(filter(None, sentences))):

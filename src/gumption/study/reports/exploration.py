@@ -1,6 +1,6 @@
 """Sections on the table itself, and on its clusters."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +14,7 @@ from gumption.study.exploring.clusters import MOST_ROWS, Clusters, principal_axe
 from gumption.study.exploring.facts import Facts
 from gumption.study.models.preparation import Matrices
 from gumption.study.models.selection import correlations
+from gumption.study.reports.tables import filled_columns
 from gumption.study.reports.tiles import feature_tile, tiled
 
 if TYPE_CHECKING:
@@ -88,7 +89,7 @@ def exploration_sections(data: Dataset, matrices: Matrices, facts: Facts) -> lis
         "The share of the target's entropy that each explains alone, and a test of that link "
         "(chi-square, Kruskal-Wallis or Spearman, with Holm's correction)."
     )
-    return [*sections, Section("The columns", text * bool(data.task), rows=_filled(rows))]
+    return [*sections, Section("The columns", text * bool(data.task), rows=filled_columns(rows))]
 
 
 def cluster_sections(data: Dataset, clusters: Clusters) -> list[Section]:
@@ -115,7 +116,12 @@ def cluster_sections(data: Dataset, clusters: Clusters) -> list[Section]:
 
     text = f"On up to {MOST_ROWS:,} rows, with the k that gives k-means its best silhouette."
     sections = [
-        Section("Clusters", text, chart("choice_of_k", "k", "Silhouette", draw), rows=_filled(rows))
+        Section(
+            "Clusters",
+            text,
+            chart("choice_of_k", "k", "Silhouette", draw),
+            rows=filled_columns(rows),
+        )
     ]
     if pair := clusters.pair:
         points = np.column_stack(
@@ -137,12 +143,6 @@ def cluster_sections(data: Dataset, clusters: Clusters) -> list[Section]:
             )
         )
     return sections
-
-
-def _filled(rows: Sequence[Mapping[str, object]]) -> list[dict[str, object]]:
-    """Without the columns that no row has a figure for, as when there is no target."""
-    filled = {name for row in rows for name, cell in row.items() if cell not in ("", "–")}
-    return [{name: cell for name, cell in row.items() if name in filled} for row in rows]
 
 
 def _groups(data: Dataset) -> tuple[Any, list[str]]:

@@ -16,6 +16,7 @@ from gumption.study.models.fitted import fit
 from gumption.study.models.preparation import Preparation
 from gumption.study.models.scoring import Task
 from gumption.study.models.selection import ALL, BEST, DISTINCT
+from gumption.study.reports.tables import filled_columns
 from gumption.study.reports.tiles import confusion_tile, tiled
 
 if TYPE_CHECKING:
@@ -70,7 +71,7 @@ def standings_sections(
         "for each of three sets of features. Orange ties with the first. Where settings give a "
         "number of rows, the model learned from only so many in a fold."
     )
-    sections = [Section("The models", text, picture, rows=rows, wide=True)]
+    sections = [Section("The models", text, picture, rows=filled_columns(rows), wide=True)]
     if task.classes:
         tiles = {each.name: confusion_tile(contest.confusion(each.outputs)) for each in best}
         picture = tiled("confusion", tiles, [], height=1.0)
