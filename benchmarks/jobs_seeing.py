@@ -88,7 +88,7 @@ def _triage(folder: Path, large: bool) -> Call:
 
 
 def _weigh_triage(folder: Path, large: bool) -> Call:
-    options = {"episodes": 2000 if large else 200}
+    options = {"episodes": 600 if large else 60}
     return Call(f"{options['episodes']:,} incidents", (), options, options | {"evaluate": True})
 
 

@@ -334,6 +334,11 @@ def test_a_colour_model_is_trained_and_seconds_the_thermal_one(trained, tmp_path
     assert both.finds[0].confidence > alone.finds[0].confidence
 
 
+def test_colour_is_remarked_on_even_after_a_dark_start():
+    frames = [np.zeros((*SIZE[::-1], 3), np.uint8)] + [tinted(scene([]))] * 10
+    assert "The pictures are in colour" in rescue.spot(frames, report=False).notes[0]
+
+
 def test_black_hot_and_a_damaged_neighbour_change_nothing(trained, tmp_path):
     cv2.imwrite("a.png", 255 - scene([(40, 40)]))
     (tmp_path / "b.png").write_bytes(b"not a picture")

@@ -110,10 +110,12 @@ def test_priorities_need_no_jax():
 
 
 def test_units_in_the_header_are_converted():
-    text = "Name;Air temperature (°F);O2 %;Radiation [mSv/h];AQI\nA;50;20,5;0,25;40\n"
+    text = (
+        "Name;Air temperature (°F);O2 %;Radiation [mSv/h];AQI;Movement (%)\nA;50;20,5;0,25;40;1\n"
+    )
     finds = read_finds(saved(text))
-    assert finds.readings[0, :4] == pytest.approx([10, 20.5, 250, 40])
-    assert np.isnan(finds.readings[0, 4:]).all()
+    expected = [10, 20.5, 250, 40, np.nan, np.nan, 0.01]
+    assert finds.readings[0] == pytest.approx(expected, nan_ok=True)
 
 
 def test_a_lone_impossible_reading_is_a_dead_sensor():
@@ -156,6 +158,11 @@ def test_someone_who_is_not_breathing_comes_first_whatever_else_is_read():
     records = rescue.rank_finds(saved(text), report=False).records()
     assert [(each["id"], each["priority"]) for each in records[:2]] == [("Still", 1), ("Hot", 1)]
     assert records[0]["raised_by"] == ["breathing"]
+
+
+def test_a_slight_reading_is_not_named_beside_a_grave_one():
+    ranking = rescue.rank_finds(saved("id,temperature,oxygen\nCellar,12,10.5\n"), report=False)
+    assert ranking.records()[0]["raised_by"] == ["oxygen"]
 
 
 def test_a_column_of_the_users_is_not_taken_for_the_advice():

@@ -155,9 +155,10 @@ def test_a_video_that_breaks_off_says_so(clip):
     assert "breaks off" in detect(clip).skipped[0]
 
 
-def test_a_copy_that_a_full_disk_cuts_short_is_not_kept(clip):
+def test_a_copy_that_a_full_disk_cuts_short_is_not_kept(clip, monkeypatch):
     resource = pytest.importorskip("resource")
-    detect(clip)  # Compiled code is stored first.
+    detect(clip)  # The limit must not cut compiled code short too.
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
     usual = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (8000, usual[1]))
     try:

@@ -52,4 +52,5 @@ def _is_qualified(name: str, spelling: str) -> bool:
 
 
 def _bare(name: str) -> str:
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold()).replace("μ", "u")
+    folded = unicodedata.normalize("NFKC", name).casefold()
+    return re.sub(r"[\W_]", "", folded.replace("μ", "u").replace("%", "percent"))

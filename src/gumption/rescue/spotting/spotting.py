@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from gumption.core.tables import TableSource
 
 _ONLY_THERMAL = "Only white-hot thermal pictures were validated."
+_FRAMES_A_CHECK = 10
 
 
 def spot(
@@ -107,7 +108,8 @@ def spot(
         for pixels, look in seen:
             if run is None:
                 run = RunFolder.create(out, "rescue-spot", name, 0, {"command": command})
-                is_unsuited = is_colourful(pixels) and not lookout.spotter.sees_colour
+            if len(looks) % _FRAMES_A_CHECK == 0:  # A video may begin in the dark.
+                is_unsuited |= not lookout.spotter.sees_colour and is_colourful(pixels)
             finds = merger.add(look)
             looks.append(look)
             owners.append([find.number for find in finds])
@@ -121,10 +123,10 @@ def spot(
     notes, took = list(_notes(looks, lookout, is_unsuited)), time.perf_counter() - began
     result = Spotted(watch.status, ranked, looks, owners, notes, skipped, took, run.path)
     write_tables(run, result)
+    run = run.finish(result.summary())
     if report:
         about = _ONLY_THERMAL if model else f"{CREDIT} {_ONLY_THERMAL}"
         write_report(run, spotting_report(name, result, album, about, command))
-    run.finish(result.summary())
     return result
 
 

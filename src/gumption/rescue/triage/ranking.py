@@ -40,7 +40,7 @@ class Ranking(Reported):
     priorities: NDArray[np.int64]
     """In the order of the file."""
     reasons: NDArray[np.bool_]
-    """By find and sensor: whether that reading alone, among usual ones, raises the priority."""
+    """By find and sensor: whether that reading is among the main ones that raise the priority."""
     run: Path | None = None
 
     @cached_property
@@ -138,17 +138,18 @@ def rank_finds(
     run = RunFolder.create(out, "rescue-triage", name, seed or 0, settings)
     ranking = replace(ranking, run=run.path)
     _write_table(run, ranking)
+    run = run.finish(ranking.to_json())
     if report:
         gain = advice_over_first_come(agent, ranking.dead, _INCIDENTS, seed or 0)
         write_report(run, _report(name, ranking, gain, command))
-    run.finish(ranking.to_json())
     return ranking
 
 
 def _ranked(finds: Finds, agent: Agent) -> Ranking:
     calm = np.where(np.isnan(finds.readings), np.nan, USUAL)[:, None]
     alone = np.where(np.eye(len(SENSORS), dtype=bool), finds.readings[:, None], calm)
-    raises = priorities(alone, agent) < priorities(calm, agent)
+    lifts = priorities(calm, agent) - priorities(alone, agent)
+    raises = (lifts > 0) & (2 * lifts >= lifts.max(axis=1, keepdims=True))
     return Ranking(finds, advised(finds.readings, agent), raises | past_red_lines(finds.readings))
 
 
@@ -176,8 +177,9 @@ def _report(name: str, ranking: Ranking, gain: Score, command: str) -> Report:
     counts = np.bincount(ranking.priorities, minlength=6)[1:]
     order = (
         "Within a priority, finds keep the order of the file. A reading is named if it alone, "
-        "among usual ones, raises the priority. Whatever the policy says, priority 1 goes to a "
-        "find with no readings, with under 6 breaths a minute, or with skin above 40 °C."
+        "among usual ones, raises the priority, and at least half as far as any other. Whatever "
+        "the policy says, priority 1 goes to a find with no readings, with under 6 breaths a "
+        "minute, or with skin above 40 °C."
     )
     trial = (
         f"In {_INCIDENTS:,} simulated incidents with {FINDS} people and the same sensors as this "

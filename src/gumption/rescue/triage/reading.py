@@ -23,16 +23,16 @@ _DOSES: Units = {
 }
 _COLUMNS: dict[str, tuple[tuple[str, ...], Units, tuple[float, float]]] = {
     "temperature": (("air temperature", "ambient temperature", "temp"), _DEGREES, (-90, 250)),
-    "oxygen": (("o2",), {"percent pct": OURS}, (1.001, 30)),
-    "radiation": (("dose rate",), _DOSES, (0, 1e9)),
+    "oxygen": (("o2", "oxygen level", "o2 level"), {"percent pct": OURS}, (1.001, 30)),
+    "radiation": (("dose rate", "radiation level"), _DOSES, (0, 1e9)),
     "air_quality": (("aqi", "air quality index"), {"aqi": OURS}, (0, 5000)),
     "skin_temperature": (("skin temp", "face temperature"), _DEGREES, (-20, 50)),
     "breathing": (
-        ("breathing rate", "respiratory rate", "breaths"),
+        ("breathing rate", "respiratory rate", "respiration", "breaths"),
         {"min permin perminute bpm": OURS},
         (0, 100),
     ),
-    "movement": (("motion",), {"0to1 01": OURS}, (0, 1)),
+    "movement": (("motion",), {"0to1 01": OURS, "percent pct": (0.01, 0)}, (0, 1)),
 }
 """Each sensor's other names, its units, and the readings that are possible at all."""
 _BODY_HEAT = (25, 43)
