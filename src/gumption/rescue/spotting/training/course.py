@@ -18,7 +18,7 @@ from gumption.vision.scoring import match
 ROUND = 200
 BATCH = 16
 
-_SEARCHED = 30  # Frames a round.
+_SEARCHED = 60  # Frames a round.
 _SUSPECT, _MOST_MISTAKES = 0.12, 6  # For each frame.
 _FIRST_ODDS = -4.0  # Nearly every cell is empty.
 
