@@ -289,3 +289,12 @@ def test_a_vertex_with_no_neighbours_gets_a_colour():
 def test_a_count_of_queens_still_draws_one_board():
     assert queens(6, count=True, compare=True, out="run").solutions == []
     assert {file.name for file in Path("run").glob("*.png")} == {"board.png", "comparison.png"}
+
+
+def test_a_full_disk_does_not_lose_the_answer(monkeypatch):
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("csv.writer", full)
+    with pytest.raises(OSError, match=r"(?s)No space.*Found 1 solution"):
+        queens(6, out="run")

@@ -98,7 +98,7 @@ def test_numbered_nodes_are_numbers_and_keep_their_first_edge():
     pd.DataFrame({"u": [1.0, 2.0], "v": [2, 1]}).to_excel("edges.xlsx", index=False)
     assert (
         cycles("edges.xlsx").cycles
-        == cycles(pd.read_excel("edges.xlsx", engine="calamine")).cycles
+        == cycles(pd.read_excel("edges.xlsx", engine="openpyxl")).cycles
         == [(1, 2)]
     )
 

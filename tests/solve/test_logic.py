@@ -361,3 +361,7 @@ def test_resolution_finds_its_way_among_thousands_of_facts():
     facts = (f"Parent(P{child // 2}, P{child})" for child in range(2, 3000))
     told = KnowledgeBase("Parent(x, y) & Parent(y, z) -> Elder(x, z)", *facts)
     assert told.ask("Elder(?who, P2999)", "resolution").answers == [{"who": "P749"}]
+
+
+def test_an_accent_is_the_same_however_it_is_encoded():
+    assert KnowledgeBase("Sings(Zoe\u0308)").ask("Sings(Zo\u00eb)")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self, TypeVar, cast
 
+from gumption.core.errors import StorageError
 from gumption.core.figures import Chart
 from gumption.core.report import Report, Reported, Section, write_report
 from gumption.core.run_folder import RunFolder
@@ -49,8 +50,13 @@ class Outcome(Reported):
         if run is None:
             return self
         result = replace(self, run=run.path)
-        run = run.finish(result.to_json())
-        write_report(run, Report(title, self.verdict, self.headline(), self.sections(run), command))
+        try:
+            run = run.finish(result.to_json())
+            sections = self.sections(run)
+            write_report(run, Report(title, self.verdict, self.headline(), sections, command))
+        except StorageError as error:
+            error.add_note(str(self))  # The answer may have taken minutes.
+            raise
         return result
 
     def __repr__(self) -> str:

@@ -157,6 +157,10 @@ class Constraints:
         kept = ([value for value in domain if next(alive)] for domain in self._domains)
         return dict(zip(self._numbers, kept, strict=True))
 
+    def prepare(self, progress: Progress = silent) -> None:
+        """Build the model and load the kernels, so that no algorithm's time has them in it."""
+        self.solve(seconds=1e-9, progress=progress)
+
     def search(self, given: Given, algo: str, *, interchangeable: bool = False) -> Search:
         """For a caller that runs it step by step."""
         rules = ALGORITHMS[one_of(algo, ALGORITHMS, "algorithm")]

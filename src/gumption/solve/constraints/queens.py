@@ -131,6 +131,8 @@ def queens(
     solve: Any = partial(model.all, limit=limit or MOST_LISTED) if all else model.solve
     solve = model.count if count and not all else solve
     allowed = seconds or (COMPARED_SECONDS if compare else None)
+    if len(names) > 1:
+        model.prepare(progress)
     attempts = until_interrupted(
         solve(None, name, seconds=allowed, progress=progress) for name in names
     )

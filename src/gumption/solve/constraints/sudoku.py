@@ -135,6 +135,8 @@ def sudoku(
     options: dict[str, Any] = {"algo": algo, "compare": compare, "seconds": seconds}
     run = open_run(out, "solve-sudoku", name, options, always=compare)
     usual = COMPARED_SECONDS if compare else SECONDS
+    if len(names) > 1:
+        _model().prepare(progress)
     attempts = until_interrupted(
         _attempt(read, each, Budget(seconds, progress, usual)) for each in names
     )

@@ -15,8 +15,9 @@ from gumption.core.tables.hints import Hints, ambiguous
 SOURCES = ("source", "from", "src", "origin", "start", "tail", "fromnodeid", "from node", "u")
 TARGETS = ("target", "to", "dst", "dest", "destination", "end", "head", "tonodeid", "to node", "v")
 
-_COMMENT = re.compile(r'^[ \t]*"?(?:#|%|//).*|[ \t]+(?:#|//)[ \t].*', re.MULTILINE)
-_ARROW = re.compile(r"[ \t]*(?:-+>|=>|→)[ \t]*")
+# Each looks behind, so that a long run of spaces or dashes is tried once and not from every place.
+_COMMENT = re.compile(r'^[ \t]*"?(?:#|%|//).*|(?<![ \t])[ \t]+(?:#|//)[ \t].*', re.MULTILINE)
+_ARROW = re.compile(r"(?<![ \t])[ \t]*(?:(?<!-)-+>|=>|→)[ \t]*")
 _ARROWED = re.compile(
     rf"^(.*?){_ARROW.pattern}(.*?)(?:[ \t:,]+([-+\d.eE]+))?[ \t;]*$", re.MULTILINE
 )

@@ -1,6 +1,7 @@
 """What the two notations share: tokens that know their place, connectives and terms."""
 
 import re
+import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from typing import ClassVar, NamedTuple
@@ -29,7 +30,7 @@ class Parser(ABC):
     spellings: ClassVar[Mapping[str, str]]
 
     def __init__(self, text: str, source: str) -> None:
-        self.text, self.source = "\n".join(text.splitlines()), source
+        self.text, self.source = unicodedata.normalize("NFC", "\n".join(text.splitlines())), source
         self.place = self._depth = 0
         self.tokens = [*self.scanned(), Token("end", "", len(self.text.rstrip()))]
 

@@ -41,9 +41,10 @@ def read_scenarios(file: Path, source: Any, read: Callable[[Any], Map]) -> tuple
                 "the start's x and y, the goal's, and a length."
             )
         width, height, *ends = map(int, found.groups()[1:7])
-        if source is None and (named := named or found[1]) != found[1]:
+        own = PureWindowsPath(found[1]).name
+        if source is None and (named := named or own) != own:
             raise InputError(f"{file}, line {line}: this is a second map. A file takes only one.")
-        area = area or read(_map_beside(file, found[1]))
+        area = area or read(_map_beside(file, own))
         if area.passable.shape != (height, width):
             raise InputError(f"{file}, line {line}: {area.name} is not {width} by {height}.")
         start = area.cell((ends[0], ends[1]), f"{file}, line {line}: the start")
@@ -55,7 +56,7 @@ def read_scenarios(file: Path, source: Any, read: Callable[[Any], Map]) -> tuple
 
 
 def _map_beside(file: Path, named: str) -> Path:
-    for path in (file.parent / PureWindowsPath(named).name, file.with_suffix("")):
+    for path in (file.parent / named, file.with_suffix("")):
         if is_file(path):
             return path
     raise InputError(

@@ -16,7 +16,7 @@ from gumption.solve.tours.cities import (
     straight_distances,
 )
 
-SIGNATURE = re.compile(r"^\s*(NODE_COORD|EDGE_WEIGHT)_SECTION", re.IGNORECASE | re.MULTILINE)
+SIGNATURE = re.compile(r"^[ \t]*(NODE_COORD|EDGE_WEIGHT)_SECTION", re.IGNORECASE | re.MULTILINE)
 _KEYWORD = re.compile(r"([A-Z_]+_SECTION|EOF)\b\s*:?(.*)|([A-Z_]+)\s*:(.*)", re.IGNORECASE)
 _PI, _RADIUS = 3.141592, 6378.388  # TSPLIB's own, on which its known optima depend.
 
