@@ -116,9 +116,10 @@ class Patterns(Reported):
 
 
 def write_baskets_report(run: RunFolder, result: Patterns, command: str) -> None:
-    run = run.finish(result.summary())
+    """The itemsets come first, so that Ctrl-C during the search for rules keeps them."""
     sets = ((", ".join(s), len(s), n, n / result.baskets) for s, n in result.itemsets.items())
     run.write_table("itemsets", ("items", "size", "count", "support"), sets)
+    run = run.finish(result.summary())
     run.write_table("rules", Rule._fields, ((*map(", ".join, r[:2]), *r[2:]) for r in result.rules))
     sections = []
     if result.rules:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_MOST_DRAWN, _MOST_LISTED = 40, 100
+_MOST_DRAWN, _MOST_LISTED, _MOST_NUMBERED = 40, 100, 10
 
 
 def exploration_sections(data: Dataset, matrices: Matrices, facts: Facts) -> list[Section]:
@@ -175,12 +175,21 @@ def _heat_map(values: Any, names: Sequence[str], figure: "Figure") -> None:
     axes = figure.add_axes((0.22, 0.01, 0.77, 0.77), xticks=[], yticks=[])
     axes.imshow(values, "RdBu_r", vmin=-1, vmax=1, aspect="auto", interpolation="none")
     axes.set_axis_off()
-    for place, name in enumerate(names):
-        axes.text(-0.7, place, name[:24], size=7, ha="right", va="center")
-        axes.text(place, -0.7, name[:24], size=7, ha="center", va="bottom", rotation=90)
+    is_few, edge = len(names) <= _MOST_NUMBERED, -0.5 - len(names) / 100
+    size = 10 if is_few else 7
+    for place, name in enumerate(name[: 170 // size] for name in names):
+        axes.text(edge, place, name, size=size, ha="right", va="center")
+        axes.text(place, edge, name, size=size, ha="center", va="bottom", rotation=90)
+    for (row, column), value in np.ndenumerate(values if is_few else values[:0]):
+        colour = "white" if abs(value) > 0.6 else "black"
+        axes.text(column, row, f"{value:.2f}", size=size, color=colour, ha="center", va="center")
 
 
 def _scatter(points: Any, groups: Any, legend: Sequence[str], axes: "Axes") -> None:
+    from matplotlib.ticker import EngFormatter
+
+    if (np.abs(points[:, 1]) >= 1e4).any():  # Or the digits push the label off the figure.
+        axes.yaxis.set_major_formatter(EngFormatter(sep=""))
     for group, name in enumerate(legend or [""]):
         x, y = points[groups == group].T
         axes.plot(x, y, ".", color=SERIES[group], alpha=0.5, label=name[:24].lstrip("_") or None)
