@@ -1,4 +1,5 @@
 import math
+import shlex
 import subprocess
 import sys
 
@@ -10,8 +11,10 @@ from gymnasium.spaces import Box, Dict, Discrete, MultiBinary, MultiDiscrete
 
 from gumption import GumptionError, InputError, compare, evaluate, export, load, plot, train, tune
 from gumption.core.archive import open_archive
+from gumption.core.run_folder import RunFolder
 from gumption.core.snapshots import unpack
 from gumption.rl.checkpoints import CHECKPOINT_FILE
+from gumption.rl.plan import command_for
 from gumption.rl.tabular.course import Inspector
 from gumption.rl.tabular.learning import Tally, new_learner, practise
 from gumption.rl.tabular.models import model_of
@@ -137,7 +140,8 @@ def test_compound_spaces_load_and_export():
 
 
 @pytest.mark.parametrize("env", ["Taxi-v4", "gumption/Blackjack-v0", "Blackjack-v1"])
-def test_a_resumed_run_equals_an_unbroken_one(env):
+def test_a_resumed_run_equals_an_unbroken_one(env, monkeypatch):
+    monkeypatch.setattr("gumption.rl.sitting.SCORING_EPISODES", 4)
     whole = train(env, "mc", episodes=900, **QUIET)
     resumed = train(resume=train(env, "mc", episodes=333, **QUIET).run, episodes=900, **QUIET)
     assert np.array_equal(resumed.agent.table.values, whole.agent.table.values)
@@ -173,10 +177,17 @@ def test_a_solved_run_with_no_model_stays_solved():
 
 
 def test_a_checkpoint_from_before_the_sampler_was_saved_resumes(monkeypatch):
+    monkeypatch.setattr("gumption.rl.sitting.SCORING_EPISODES", 4)
     with monkeypatch.context() as earlier:
         earlier.setattr(Inspector, "STATE", ("checks", "next_check"))
         part = train("Taxi-v4", "mc", episodes=20, **QUIET)
     assert train(resume=part.run, episodes=40, **QUIET).episodes == 40
+
+
+def test_the_command_that_repeats_a_run_quotes_only_what_would_be_misread():
+    run = RunFolder.open(train("FrozenLake-v1", "mc", steps=9, epsilon="1/k", **QUIET).run)
+    command = command_for(run.with_settings({"env_args": ["size='8'"]}), "train", {})
+    assert shlex.split(command)[-2:] == ["--set=epsilon=1/k", "--env-arg=size='8'"]
 
 
 def test_learners_and_planners_are_compared():

@@ -7,7 +7,7 @@ from typing import Any, Self
 from gumption.core.commands import command_line
 from gumption.core.errors import InputError
 from gumption.core.run_folder import RECORD_FILE, RunFolder
-from gumption.core.settings import check_at_least, validated
+from gumption.core.settings import check_at_least, parse_alternatives, validated
 from gumption.rl.goal import Budget
 from gumption.rl.sources import EnvSource
 from gumption.rl.stored import describe_environment, stored_environment
@@ -49,10 +49,20 @@ class Plan:
 def command_for(run: RunFolder, verb: str, options: Mapping[str, object]) -> str:
     """The command that repeats a run, or the Python call if no command can."""
     settings = run.record.settings
-    given = {name: settings.get(name) for name in vars(Budget())} | {"seed": run.record.seed}
+    given: dict[str, Any] = {name: settings.get(name) for name in vars(Budget())}
+    given["seed"] = run.record.seed
     given = {name: value for name, value in {**options, **given}.items() if value is not None}
     if settings["env"] is None:
         keywords = [f"{name}={value!r}" for name, value in given.items()] + settings["changes"]
         return f"gumption.{verb}(env, {', '.join(keywords)})"
-    assigned = {"set": settings["changes"], "env_arg": settings["env_args"]}
-    return command_line(verb, settings["env"], **given, **assigned)
+    given |= {"set": settings["changes"], "env_arg": settings["env_args"]}
+    for name in given.keys() & {"vary", "set", "env_arg"}:
+        given[name] = list(map(_unquoted, given[name]))
+    return command_line(verb, settings["env"], **given)
+
+
+def _unquoted(assignment: str) -> str:
+    """Quotes are ugly once a shell's go round them, and most words read the same without."""
+    bare = assignment.replace("'", "")
+    is_same = parse_alternatives([bare], "") == parse_alternatives([assignment], "")
+    return bare if is_same else assignment
