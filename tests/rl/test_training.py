@@ -51,13 +51,19 @@ def test_a_budget_too_small_to_learn_still_gives_an_agent_and_a_report(budget):
     assert result.report.is_file()
 
 
+def test_a_run_too_short_to_be_checked_holds_no_long_play_off():
+    [check] = train(Aim, steps=1000, report=False).history.checks
+    assert check.episodes == 4
+
+
 def test_a_target_out_of_reach_is_not_called_solved():
     result = train(Aim, until=2, steps=3000, report=False)
     assert (result.status, result.solved) == ("budget", False)
     assert result.verdict.startswith("Not solved.")
 
 
-def test_with_no_threshold_and_no_budget_it_stops_at_a_plateau():
+def test_with_no_threshold_and_no_budget_it_stops_at_a_plateau(monkeypatch):
+    monkeypatch.setattr("gumption.rl.validation._LEAST_PATIENCE", 2000)
     result = train(gym.wrappers.TimeLimit(Aim(), 1), report=False)
     assert (result.status, result.score.mean) == ("plateau", 1)
 
@@ -73,10 +79,10 @@ def test_an_interrupt_keeps_the_best_so_far():
 
 
 def test_changes_made_to_an_environment_reach_its_copies():
-    env = gym.make("LunarLander-v3")
-    env.unwrapped.gravity = -0.01
-    weightless = train(env, steps=16, report=False).score
-    assert weightless != train(gym.make("LunarLander-v3"), steps=16, report=False).score
+    usual, weightless = (gym.make("LunarLander-v3", max_episode_steps=5) for _ in range(2))
+    weightless.unwrapped.gravity = -0.01
+    scores = [train(env, steps=16, report=False).score for env in (usual, weightless)]
+    assert scores[0] != scores[1]
 
 
 def explode(*_):

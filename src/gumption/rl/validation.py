@@ -17,6 +17,7 @@ _PROMISE = {20: 0.5, 40: 0.7, 60: 0.8}  # The share of the margin that earns mor
 _SHORTLIST = 3
 _FIRST_CHECK = 2000
 _LEAST_PATIENCE = 30_000
+_SHORTEST_PLAY_OFF = 4  # Episodes. A policy with no rival needs them only for its curve.
 _LONGEST_PLAY_OFF = 200_000  # Steps.
 
 
@@ -110,8 +111,8 @@ class Validator:
         # Good policies differ in rare failures, so a long run affords many episodes to see them.
         as_long_as_training = steps / (len(entrants) * self._length)
         affordable = min(steps / 4, _LONGEST_PLAY_OFF) / (len(entrants) * self._length)
-        count = max(np.clip(as_long_as_training, 4, 40), min(affordable, 250))
-        seeds = self._seeds.take(round(count))
+        count = max(np.clip(as_long_as_training, _SHORTEST_PLAY_OFF, 40), min(affordable, 250))
+        seeds = self._seeds.take(round(count) if rivals else _SHORTEST_PLAY_OFF)
         results = [
             Candidate(float(returns_of(self._play(policy, seeds)).mean()), age, policy)
             for age, policy in entrants
