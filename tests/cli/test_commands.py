@@ -175,7 +175,7 @@ def _content(file):
 
 
 def test_compare_and_export():
-    result = answer("compare CartPole-v1 --vary hidden=8,[16,16] --seeds 2 --steps 1500")
+    result = answer("compare CartPole-v1 --vary hidden=8,[16,16] --seeds 2 --steps 500")
     names = {standing["name"] for standing in result["standings"]}
     assert names == {"dqn hidden=8", "dqn hidden=[16, 16]"}
     exported = answer(f"export {result['standings'][0]['runs'][0]} --onnx pole.onnx")

@@ -26,6 +26,9 @@ def test_a_lost_life_ends_learning_but_the_score_is_the_whole_unclipped_game():
 @pytest.mark.parametrize("obs_type", ["rgb", "ram"])
 def test_an_agent_takes_the_games_own_observations(obs_type, monkeypatch):
     monkeypatch.setattr("gumption.rl.sitting.SCORING_EPISODES", 2)
+    # Each episode loads the game anew, which takes longer than playing it.
+    monkeypatch.setattr("gumption.rl.baselines._EPISODES", 2)
+    monkeypatch.setattr("gumption.rl.baselines._HEATS", ())
     arguments = {"obs_type": obs_type, "max_episode_steps": 30}
     result = train(GAME, steps=64, envs=2, env_args=arguments, workers=1, report=False)
     env = gym.make(GAME, **arguments)

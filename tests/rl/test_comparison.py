@@ -37,11 +37,13 @@ def test_how_many_seeds_a_difference_needs():
 
 def test_a_real_difference_is_found_and_each_run_can_be_repeated():
     vary = {"learning_rate": [1e-9, 3e-3]}
-    result = compare(Aim(Aim().action_space), "ppo", 4, vary=vary, steps=4096, settings={"envs": 8})
+    result = compare(
+        Aim(Aim().action_space), "ppo", 4, vary=vary, steps=4096, settings={"clip": 0.1}
+    )
     best, worst = result.standings
     assert (best.name, best.score.mean) == ("ppo learning_rate=0.003", 1)
     assert result.verdict in result.report.read_text()
-    alone = train(Aim, "ppo", 3, 4096, envs=8, learning_rate=1e-9, report=False)
+    alone = train(Aim, "ppo", 3, 4096, clip=0.1, learning_rate=1e-9, report=False)
     assert worst.trials[3].score == alone.score.mean
 
 

@@ -1,14 +1,24 @@
 from functools import reduce
 from operator import getitem
 
+import jax
 import numpy as np
 import onnxruntime
 import pytest
 from gymnasium.spaces import Box, Discrete, MultiBinary, MultiDiscrete
 
 from gumption import InputError, export, train
+from gumption.rl import learner
+from gumption.rl.algorithms.interface import Feedback
 
 from toys import DIAL, Aim, Doors, Nested, Recall, Spot
+
+
+def shaken(program, state, *_):
+    """Stands in for learning, which would compile for each network. Any weights will do."""
+    random = np.random.default_rng(0)
+    noisy = jax.tree.map(lambda x: x + random.normal(0, 0.02, x.shape).astype(x.dtype), state)
+    return noisy, Feedback({"loss": 0.0})
 
 
 @pytest.mark.parametrize(
@@ -25,7 +35,8 @@ from toys import DIAL, Aim, Doors, Nested, Recall, Spot
         (Nested(DIAL), "ppo", {"pooling": True}),
     ],
 )
-def test_onnxruntime_gives_the_same_actions(env, algo, settings):
+def test_onnxruntime_gives_the_same_actions(env, algo, settings, monkeypatch):
+    monkeypatch.setattr(learner, "_update", shaken)
     result = train(env, algo, steps=1500, settings=settings, report=False)
     agent, exported = result.agent, export(result.run, "agent.onnx")
     session = onnxruntime.InferenceSession("agent.onnx")
@@ -47,6 +58,6 @@ def test_onnxruntime_gives_the_same_actions(env, algo, settings):
         np.testing.assert_allclose(actions[1], agent.act(observation, mask), rtol=1e-3, atol=1e-3)
 
 
-def test_a_slip_cannot_overwrite_another_kind_of_file(cartpole):
+def test_a_slip_cannot_overwrite_another_kind_of_file():
     with pytest.raises(InputError, match=r"ends in \.onnx"):
-        export(cartpole.run, cartpole.run / "run.json")
+        export("run", "run/run.json")

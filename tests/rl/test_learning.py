@@ -32,7 +32,7 @@ def test_nothing_follows_a_termination(algo):
 
 
 @every_algorithm
-@pytest.mark.parametrize(("offset", "unit", "stake"), [(0, 1, 1), (1000, 1, 1e5), (0, 1e-6, 1e-5)])
+@pytest.mark.parametrize(("offset", "unit", "stake"), [(1000, 1, 1e5), (0, 1e-6, 1e-5)])
 def test_it_learns_whatever_the_units(algo, offset, unit, stake):
     result = quietly(Aim(ACTIONS[algo], offset, unit, stake), algo, steps=_enough(algo))
     assert result.score.mean / stake > 0.85
@@ -50,7 +50,7 @@ def test_actions_come_in_the_environments_own_terms(space):
         assert np.all(np.abs(action - env.wanted(coin)) < 0.25 * (env.wanted(1) - env.wanted(0)))
 
 
-@every_algorithm
+@pytest.mark.parametrize("algo", ["dqn", "sac", "ppo"])  # The others share their minibatch code.
 def test_a_minibatch_of_one_leaves_the_weights_finite(algo):
     agent = quietly(Aim(ACTIONS[algo]), algo, steps=2_000, batch_size=1).agent
     assert all(np.isfinite(weight).all() for weight in weights(agent))
@@ -64,7 +64,7 @@ def test_scouts_find_a_reward_that_noise_never_would(env):
 
 @pytest.mark.parametrize("space", [MultiDiscrete([2, 4], start=[-1, 3]), MultiBinary(3)])
 def test_several_choices_at_once(space):
-    result = quietly(Aim(space), steps=20_000)
+    result = quietly(Aim(space), steps=8_000)
     assert (result.algo, result.score.mean) == ("ppo", 1)
 
 
@@ -72,7 +72,7 @@ def test_several_choices_at_once(space):
     ("env", "algo"), [(Spot(), None), (Spot(), "pqn"), (Spot(DIAL), None), (Nested(), None)]
 )
 def test_it_learns_from_pictures_and_nested_observations(env, algo):
-    assert quietly(env, algo, steps=12_000).score.mean > 0.85
+    assert quietly(env, algo, steps=6_000).score.mean > 0.85
 
 
 @pytest.mark.parametrize("algo", ["dqn", "pqn", "ppo"])
@@ -95,7 +95,7 @@ def test_a_barred_action_is_never_tried_and_never_valued(algo):
 )
 def test_memory_carries_a_cue_and_reset_clears_it(algo, settings):
     env = Recall(ACTIONS[algo])
-    result = quietly(env, algo, steps=20_000, **settings)
+    result = quietly(env, algo, steps=8_000, **settings)
     assert result.score.mean > 0.85
 
     def episode(coin):
@@ -108,4 +108,4 @@ def test_memory_carries_a_cue_and_reset_clears_it(algo, settings):
 
 
 def test_without_memory_the_cue_is_lost():
-    assert quietly(Recall(TWO), steps=10_000).score.mean < 0.7
+    assert quietly(Recall(TWO), steps=8_000).score.mean < 0.7

@@ -1,8 +1,10 @@
 import json
 import random
+import shutil
 from types import SimpleNamespace
 
 import gymnasium as gym
+import numpy as np
 import pytest
 
 from gumption import InputError, train
@@ -10,9 +12,20 @@ from gumption.core import clock
 from gumption.core.run_folder import RunFolder
 from gumption.rl import collector
 
-from toys import ACTIONS, DIAL, Aim, Spot, weights
+from toys import ACTIONS, Aim, Spot, weights
 
-TASKS = {algo: "Pendulum-v1" if space == DIAL else "CartPole-v1" for algo, space in ACTIONS.items()}
+
+class Drift(Aim):
+    """Each action moves it on, until it strays or time is up. It shares Aim's compiled learners."""
+
+    def reset(self, *, seed=None, options=None):
+        self.place, self.time = super().reset(seed=seed)[0] - 0.5, 0
+        return self.place, {}
+
+    def step(self, action):
+        self.place = np.float32(self.place + 0.3 * action + self.np_random.normal(-0.1, 0.3))
+        self.time, miss = self.time + 1, abs(self.place.item())
+        return self.place, 1 - miss, miss > 2, self.time == 15, {}
 
 
 def quietly(*arguments, **options):
@@ -32,7 +45,7 @@ def same(first, second):
 @pytest.mark.parametrize(
     ("env", "algo", "settings"),
     [
-        *((env, algo, {}) for algo, env in TASKS.items()),
+        *((Drift(actions), algo, {}) for algo, actions in ACTIONS.items()),
         ("LunarLander-v3", "dqn", {"prioritised": True, "buffer_size": 1000}),
         ("MountainCar-v0", "dqn", {}),
         ("CartPole-v1", "ppo", {"memory": "gru", "memory_span": 2}),
@@ -40,23 +53,24 @@ def same(first, second):
 )
 def test_stopping_and_resuming_changes_nothing(env, algo, settings, monkeypatch):
     monkeypatch.setattr(collector, "_RESEED_AFTER", 100)
+    monkeypatch.setattr("gumption.rl.sitting.SCORING_EPISODES", 4)
     half = quietly(env, algo, steps=4_100, settings=settings)
-    resumed = quietly(resume=half.run, steps=8_200)
+    resumed = quietly(None if isinstance(env, str) else env, resume=half.run, steps=8_200)
     assert resumed.run == half.run
     assert same(resumed, quietly(env, algo, steps=8_200, settings=settings))
 
 
-def test_an_interrupted_run_goes_on_to_its_own_goal():
+def test_an_interrupted_run_goes_on_to_its_own_goal(cartpole):
     stopped = quietly("CartPole-v1", callback=lambda now: now.steps >= 2_500)
     assert stopped.status == "interrupted"
-    assert same(quietly(resume=stopped.run), quietly("CartPole-v1"))
+    assert same(quietly(resume=stopped.run), cartpole)
 
 
-def test_a_solved_run_can_be_trained_further():
-    solved = quietly("CartPole-v1")
-    assert quietly(resume=solved.run).steps == solved.steps
-    further = quietly(resume=solved.run, steps=solved.steps + 512)
-    assert (further.status, further.steps) == ("budget", solved.steps + 512)
+def test_a_solved_run_can_be_trained_further(cartpole):
+    solved = shutil.copytree(cartpole.run, "copy")
+    assert quietly(resume=solved).steps == cartpole.steps
+    further = quietly(resume=solved, steps=cartpole.steps + 512)
+    assert (further.status, further.steps) == ("budget", cartpole.steps + 512)
 
 
 def test_bringing_the_environments_back_is_not_taken_from_a_budget_in_time(monkeypatch):

@@ -42,7 +42,7 @@ def test_a_new_process_acts_the_same_without_jax(algo):
 
 @pytest.mark.parametrize("algo", ACTIONS)
 def test_saving_and_loading_five_times_changes_nothing(algo):
-    result = train(Aim(ACTIONS[algo]), algo, steps=500, envs=4, report=False)
+    result = train(Aim(ACTIONS[algo]), algo, steps=1500, report=False)
     record = (result.run / "run.json").read_bytes()
     for _ in range(5):
         save(load(result.run), result.run)

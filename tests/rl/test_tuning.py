@@ -90,7 +90,8 @@ def test_a_trial_that_diverges_is_recorded_and_the_search_goes_on():
 
 
 @pytest.mark.parametrize("optimizer", ["ga", "hill", "anneal", "mimic", "random", "tpe"])
-def test_resuming_ends_as_an_unbroken_search_does(scripted, optimizer):
+def test_resuming_ends_as_an_unbroken_search_does(scripted, optimizer, monkeypatch):
+    monkeypatch.setattr("gumption.rl.tuning.tuning.write_tuning_report", lambda *_: None)
     orders = scripted(peaked)
     whole = tune(Aim, optimizer=optimizer, trials=11, space=GAMMA, **QUICK)
     orders.clear()
