@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from gumption.core.errors import GumptionError, InputError, import_extra
+from gumption.core.text import Progress
 from gumption.core.workers import start_helper
 
 Item = TypeVar("Item")
@@ -38,7 +39,7 @@ def job_pool(
     *,
     modules: Sequence[Path] = (),
     warm: Callable[[], object] | None = None,
-    progress: Callable[[str], object] = lambda line: None,
+    progress: Progress = lambda line: None,
 ) -> Iterator[Jobs]:
     """With no helpers and no cluster, jobs run in this process. A cluster is sent `modules`.
 
@@ -104,9 +105,7 @@ class _Helpers:
 
 
 class _Cluster:
-    def __init__(
-        self, address: str, modules: Sequence[Path], progress: Callable[[str], object]
-    ) -> None:
+    def __init__(self, address: str, modules: Sequence[Path], progress: Progress) -> None:
         self._dask = import_extra("distributed", "cluster", "--cluster")
         try:
             self._client = self._dask.Client(

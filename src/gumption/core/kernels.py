@@ -12,6 +12,8 @@ import numba
 from numba.core import event
 from numba.extending import overload, register_jitable
 
+from gumption.core.text import Progress
+
 Array = Any
 """Inside a kernel, Numba checks the types."""
 
@@ -67,7 +69,7 @@ def either(algorithm: Function, problem: object) -> Function:
 
 
 @contextmanager
-def announcing_compilation(progress: Callable[[str], object]) -> Iterator[None]:
+def announcing_compilation(progress: Progress) -> Iterator[None]:
     pending = ["Compiling, which happens only on a first run…"]
 
     class Announcer(event.Listener):

@@ -12,6 +12,7 @@ from annotated_types import Interval
 
 from gumption.core.errors import GumptionError, InputError
 from gumption.core.settings import Count, NonNegative, Positive
+from gumption.core.text import Progress
 from gumption.nets.compiling import device_for, use_persistent_cache
 from gumption.nets.layers import Array
 from gumption.nets.network import Inputs, Network
@@ -51,7 +52,7 @@ def fit(
     loss: Loss,
     schedule: Schedule,
     seed: int = 0,
-    progress: Callable[[str], object] = lambda line: None,
+    progress: Progress = lambda line: None,
 ) -> Fit:
     """`targets` has a row of outputs for squared error, or a class index for cross-entropy."""
     _check(network, inputs, targets, loss)

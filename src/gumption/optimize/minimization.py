@@ -12,6 +12,7 @@ from gumption.core.interrupts import deferred_interrupt
 from gumption.core.kernels import Array, kernel
 from gumption.core.settings import check_at_least, check_seconds, override
 from gumption.core.statistics import readable
+from gumption.core.text import Progress
 from gumption.optimize.beam import Beam, BeamSettings
 from gumption.optimize.compiled import Compiled
 from gumption.optimize.genetic import Genetic, GeneticSettings
@@ -86,7 +87,7 @@ def minimize(
     seconds: float | None = None,
     target: float = -math.inf,
     seed: int = 0,
-    progress: Callable[[str], object] | None = None,
+    progress: Progress | None = None,
     **settings: Any,
 ) -> Minimum:
     """The candidate with the least cost that `algo` finds. Other keywords are its settings.

@@ -1,11 +1,11 @@
 """`gumption race drive`."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from gumption.core.commands import command_line
 from gumption.core.interrupts import deferred_interrupt
 from gumption.core.kernels import announcing_compilation
+from gumption.core.text import Progress
 from gumption.racing.logbook import LAPS_FILE, logging
 from gumption.racing.reports.pages import write_outing
 from gumption.racing.results import Outing
@@ -25,7 +25,7 @@ def drive(
     torcs: bool = False,
     port: int | None = None,
     out: str | Path | None = None,
-    progress: Callable[[str], object] = lambda line: None,
+    progress: Progress = lambda line: None,
 ) -> Outing:
     """Time a run's driver from the grid, on `track` or else on its own."""
     check_laps(laps)

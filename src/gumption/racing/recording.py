@@ -1,6 +1,5 @@
 """`gumption race record`."""
 
-from collections.abc import Callable
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from gumption.core.errors import GumptionError, unknown_name
 from gumption.core.interrupts import deferred_interrupt
 from gumption.core.kernels import announcing_compilation
 from gumption.core.settings import check_at_least
+from gumption.core.text import Progress
 from gumption.racing.laps import laps_of, race
 from gumption.racing.logbook import LAPS_FILE, SCRIPTED, logging
 from gumption.racing.reports.pages import write_outing
@@ -31,7 +31,7 @@ def record(
     port: int | None = None,
     seed: int = 0,
     out: str | Path | None = None,
-    progress: Callable[[str], object] = lambda line: None,
+    progress: Progress = lambda line: None,
 ) -> Outing:
     """Drive `laps`, and save every tick to `laps.csv` as it happens.
 

@@ -1,6 +1,6 @@
 """`gumption race clone`, `improve` and `demo`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
@@ -15,6 +15,7 @@ from gumption.core.interrupts import deferred_interrupt
 from gumption.core.kernels import announcing_compilation
 from gumption.core.run_folder import RunFolder
 from gumption.core.settings import check_at_least, check_seconds
+from gumption.core.text import Progress
 from gumption.racing.laps import best_clean, flawless, laps_of, race
 from gumption.racing.learning.cloning import clone_driver
 from gumption.racing.learning.rounds import method_names, standings
@@ -26,8 +27,6 @@ from gumption.racing.runs import Career, start_run
 from gumption.racing.scripted import Autopilot
 from gumption.racing.tracks.finding import TrackSource
 from gumption.racing.venue import Venue
-
-Progress = Callable[[str], object]
 
 ROUNDS = 40
 MOST_TRACKS = 255  # With the run's own, each practice car then has one.

@@ -2,7 +2,7 @@
 
 import itertools
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +13,7 @@ from gumption.core.files import safe_name, write_whole, writing
 from gumption.core.jobs import Jobs, WorkerLost, job_pool
 from gumption.core.run_folder import RunFolder
 from gumption.core.settings import check_at_least
+from gumption.core.text import Progress
 from gumption.rl import algorithms
 from gumption.rl.comparison_report import Comparison, write_comparison_report
 from gumption.rl.courses import syllabus
@@ -49,7 +50,7 @@ def compare(
     out: str | Path | None = None,
     workers: int | None = None,
     cluster: str | None = None,
-    progress: Callable[[str], object] = lambda line: None,
+    progress: Progress = lambda line: None,
 ) -> Comparison:
     """Train each algorithm, with each combination of the settings in `vary`, on `seeds` seeds.
 
@@ -132,7 +133,7 @@ def _folder(place: int, name: str, seed: int) -> str:
 
 
 def _run_all(
-    jobs: Sequence[_Job], pool: Jobs, progress: Callable[[str], object], *, remote: bool
+    jobs: Sequence[_Job], pool: Jobs, progress: Progress, *, remote: bool
 ) -> tuple[list[Trial], bool]:
     """The runs that finished, in the order of `jobs`, and whether Ctrl-C stopped the rest."""
     finished: dict[Path, Trial] = {}

@@ -1,12 +1,13 @@
 """`gumption evaluate`: score a stored agent."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
 from gumption.core.interrupts import deferred_interrupt
 from gumption.core.settings import check_at_least
+from gumption.core.text import Progress
 from gumption.core.workers import Workers
 from gumption.rl.baselines import measure_baselines
 from gumption.rl.conduct import Conduct, Habits, Judged, judge, observe
@@ -62,7 +63,7 @@ def evaluate(
     env: EnvSource | None = None,
     env_args: Mapping[str, Any] | None = None,
     workers: int | None = None,
-    progress: Callable[[str], object] = lambda line: None,
+    progress: Progress = lambda line: None,
 ) -> Evaluation:
     """Score a run's greedy policy on episodes whose seeds training never uses.
 

@@ -14,6 +14,7 @@ import numpy as np
 
 from gumption.core.errors import InputError
 from gumption.core.settings import check_at_least
+from gumption.core.text import Progress
 from gumption.nets.design import Design
 from gumption.nets.fitting import Loss, Schedule, fit
 from gumption.nets.layers import Array
@@ -39,7 +40,7 @@ def clone(
     design: Design = DESIGN,
     schedule: Schedule = SCHEDULE,
     seed: int = 0,
-    progress: Callable[[str], object] = lambda line: None,
+    progress: Progress = lambda line: None,
 ) -> Agent:
     """An agent for `env` that takes each of `actions` on seeing the matching observation.
 

@@ -1,14 +1,12 @@
-"""What the compiled solvers share: a clock that leaves out Numba's work, and counting bits."""
+"""What the compiled solvers share: a clock that leaves out Numba's work."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any
 
 from numba.core import event
-from numba.extending import intrinsic, overload
 
 from gumption.core.clock import Stopwatch
-from gumption.core.kernels import INLINED, announcing_compilation
+from gumption.core.kernels import announcing_compilation
 from gumption.core.text import Progress
 from gumption.solve.budgets import Budget
 
@@ -40,15 +38,3 @@ def timing(clock: Stopwatch, progress: Progress) -> Iterator[None]:
 def spending(budget: Budget) -> Iterator[None]:
     with timing(budget.clock, budget.progress), budget:
         yield
-
-
-def count_bits(word: int) -> int:
-    return word.bit_count()
-
-
-def _population(_: Any, word: Any) -> Any:
-    return word(word), lambda context, builder, signature, values: builder.ctpop(values[0])
-
-
-_instruction: Any = intrinsic(_population)
-overload(count_bits, jit_options=INLINED)(lambda word: lambda word: _instruction(word))

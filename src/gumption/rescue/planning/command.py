@@ -1,7 +1,6 @@
 """`gumption rescue plan`."""
 
 import json
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +12,7 @@ from gumption.core.files import safe_name, write_whole, writing
 from gumption.core.kernels import announcing_compilation
 from gumption.core.run_folder import RunFolder
 from gumption.core.settings import check_at_least, is_finite
+from gumption.core.text import Progress
 from gumption.rescue.planning import checker, exports
 from gumption.rescue.planning.planner import (
     ALGORITHMS,
@@ -56,7 +56,7 @@ def plan(
     allow_gaps: bool = False,
     seed: int = 0,
     out: str | Path | None = None,
-    progress: Callable[[str], object] = lambda line: None,
+    progress: Progress = lambda line: None,
 ) -> Plan:
     """Plan a fleet's search of `area`, check it, and write its mission files.
 

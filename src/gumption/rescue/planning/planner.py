@@ -1,13 +1,14 @@
 """The whole computation: layouts, the search among strategies, and the sorties of the best."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gumption.core.errors import InputError
 from gumption.core.kernels import Array
+from gumption.core.text import Progress
 from gumption.rescue.planning import layouts
 from gumption.rescue.planning.board import lay_board, passes
 from gumption.rescue.planning.schedules import Orders, Scheduler, Strategy
@@ -53,7 +54,7 @@ class Outcome:
 
 
 def plan_flights(
-    scenario: Scenario, ground: Ground, request: Request, progress: Callable[[str], object]
+    scenario: Scenario, ground: Ground, request: Request, progress: Progress
 ) -> Outcome:
     spacing, enough = _spacing(scenario, request), URGENCIES[request.urgency][1]
     orders = Orders(request.redundancy, 60.0 * (request.minutes or math.inf), enough)

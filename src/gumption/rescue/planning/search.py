@@ -1,6 +1,6 @@
 """NSGA-II over strategies and layouts, for news that comes soon and drones that stay in touch."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, Self
@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from gumption.core.kernels import Array
+from gumption.core.text import Progress
 from gumption.optimize import Choice, Integer, Real, optimizer
 from gumption.rescue.planning.dispatch import SEARCH
 from gumption.rescue.planning.polish import polished
@@ -50,9 +51,7 @@ class Candidate:
         return self.score.cost(self.scheduler.orders.horizon)
 
 
-def explore(
-    schedulers: Sequence[Scheduler], seed: int, progress: Callable[[str], object]
-) -> list[Candidate]:
+def explore(schedulers: Sequence[Scheduler], seed: int, progress: Progress) -> list[Candidate]:
     spare = len(schedulers[0].board.scenario.fleet) - schedulers[0].orders.redundancy
     space: dict[str, Any] = {
         "focus": Real(0, 2.5),

@@ -1,6 +1,6 @@
 """`gumption rescue simulate`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +12,7 @@ from gumption.core.interrupts import deferred_interrupt
 from gumption.core.kernels import announcing_compilation
 from gumption.core.run_folder import RunFolder
 from gumption.core.settings import check_at_least, override
+from gumption.core.text import Progress
 from gumption.rescue.planning.stored import open_plan
 from gumption.rescue.rehearsal.conditions import Conditions
 from gumption.rescue.rehearsal.mission import Mission
@@ -28,7 +29,7 @@ def simulate(
     settings: Mapping[str, object] | None = None,
     seed: int = 0,
     out: str | Path | None = None,
-    progress: Callable[[str], object] = lambda line: None,
+    progress: Progress = lambda line: None,
 ) -> Rehearsals:
     """Fly a plan many times in simulation. `settings` are the fields of `Conditions`."""
     check_at_least(rehearsals=(rehearsals, 2), seed=(seed, 0))

@@ -17,6 +17,7 @@ from gumption.core.interrupts import deferred_interrupt
 from gumption.core.kernels import announcing_compilation
 from gumption.core.run_folder import RunFolder
 from gumption.core.settings import check_at_least, override
+from gumption.core.text import Progress
 from gumption.core.workers import default_count
 from gumption.rl.blackjack import rules
 from gumption.rl.blackjack.exact import blackjack_model
@@ -46,7 +47,7 @@ def blackjack(
     seed: int = 0,
     settings: Mapping[str, object] | None = None,
     out: str | Path | None = None,
-    progress: Callable[[str], object] = lambda line: None,
+    progress: Progress = lambda line: None,
 ) -> Study:
     """Train each of the 13 configurations on `seeds` seeds, and score it against the best policy.
 

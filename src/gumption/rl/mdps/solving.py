@@ -1,6 +1,6 @@
 """`gumption mdp`: the best policy for a transition table."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from gumption.core.errors import unknown_name
 from gumption.core.interrupts import deferred_interrupt
 from gumption.core.run_folder import RunFolder
 from gumption.core.settings import override
+from gumption.core.text import Progress
 from gumption.rl.mdps.planning import plan
 from gumption.rl.mdps.reading import read_transitions
 from gumption.rl.mdps.report import MdpSolution, write_mdp_report
@@ -26,7 +27,7 @@ def mdp(
     max_iterations: int | None = None,
     read: Mapping[str, object] | None = None,
     out: str | Path | None = None,
-    progress: Callable[[str], object] = lambda line: None,
+    progress: Progress = lambda line: None,
 ) -> MdpSolution:
     """`transitions` is Gymnasium's `P`, or a file or a DataFrame with a row for each outcome.
 

@@ -2,7 +2,7 @@
 
 import itertools
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
@@ -16,6 +16,7 @@ from optuna.trial import FrozenTrial, TrialState
 from gumption.core.errors import GumptionError
 from gumption.core.jobs import Jobs, WorkerLost
 from gumption.core.statistics import readable
+from gumption.core.text import Progress
 from gumption.optimize.samplers import Sampler, distribution
 from gumption.rl.baselines import Baselines
 from gumption.rl.seeds import EpisodeSeeds, Purpose
@@ -49,7 +50,7 @@ class Search:
     ledger: Ledger
     jobs: Jobs
     pace: Pace
-    progress: Callable[[str], object]
+    progress: Progress
 
     def run(self) -> None:
         """Optimisers take turns, so that a race has equal budgets whenever it stops."""

@@ -1,7 +1,7 @@
 """`gumption tune`: from options to a winner, a run folder and a report."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -13,6 +13,7 @@ from gumption.core.jobs import job_pool
 from gumption.core.kernels import announcing_compilation
 from gumption.core.run_folder import RECORD_FILE, RunFolder
 from gumption.core.settings import check_at_least, write_toml
+from gumption.core.text import Progress
 from gumption.core.workers import Workers, core_count
 from gumption.rl import agent_file, algorithms
 from gumption.rl.agent import Agent, Policy
@@ -55,7 +56,7 @@ def tune(
     out: str | Path | None = None,
     workers: int | None = None,
     cluster: str | None = None,
-    progress: Callable[[str], object] = lambda line: None,
+    progress: Progress = lambda line: None,
     started: float | None = None,
 ) -> TuneResult:
     """Search for the settings that score best after `steps` steps, and test them on fresh seeds.

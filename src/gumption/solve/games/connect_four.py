@@ -6,9 +6,9 @@ above its stones, and below that a 1 for each stone of the side to move.
 
 from typing import Any, NamedTuple
 
+from gumption.core.bits import count_bits
 from gumption.core.errors import InputError
 from gumption.core.kernels import Array, helper
-from gumption.solve.compiling import count_bits
 
 COLUMNS, ROWS = 7, 6
 CELLS = COLUMNS * ROWS

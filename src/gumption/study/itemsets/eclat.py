@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gumption.core.kernels import Array, allocating_kernel, helper
+from gumption.core.bits import count_bits
+from gumption.core.kernels import Array, allocating_kernel
 
 NOTHING = -1
 
@@ -140,17 +141,7 @@ def _intersected(items: Array, bits: Array, turn: int, least: int) -> tuple[Arra
         count = 0
         for word in range(bits.shape[1]):
             shared[kept, word] = both = bits[turn, word] & bits[other, word]
-            count += _ones(both)
+            count += count_bits(both)
         chosen[kept], counts[kept] = items[other], count
         kept += count >= least
     return chosen[:kept], counts[:kept], shared[:kept]
-
-
-@helper
-def _ones(bits: Array) -> Array:
-    """The compiler knows this for a population count, and makes it one instruction."""
-    word = np.uint64
-    bits -= bits >> word(1) & word(0x5555555555555555)
-    bits = (bits & word(0x3333333333333333)) + (bits >> word(2) & word(0x3333333333333333))
-    bits = bits + (bits >> word(4)) & word(0x0F0F0F0F0F0F0F0F)
-    return np.int64(bits * word(0x0101010101010101) >> word(56))
