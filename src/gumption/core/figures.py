@@ -84,7 +84,7 @@ def panels(name: str, ylabel: str, draws: Mapping[str, Draw]) -> Chart:
     rows = -(-len(draws) // _PANELS_ACROSS)
     columns = -(-len(draws) // rows)
 
-    def compose(figure: "Figure") -> None:
+    def compose(figure: Figure) -> None:
         figure.set_layout_engine("constrained")
         grid = figure.subplots(rows, columns, sharey=True, squeeze=False)
         for axes, (xlabel, draw) in zip(grid.flat, draws.items(), strict=False):
@@ -101,7 +101,7 @@ def panels(name: str, ylabel: str, draws: Mapping[str, Draw]) -> Chart:
 def bar_panels(name: str, labels: Sequence[str], draws: Mapping[str, Draw]) -> Chart:
     """Charts side by side, with a row for each label. The keys name their horizontal axes."""
 
-    def compose(figure: "Figure") -> None:
+    def compose(figure: Figure) -> None:
         figure.set_layout_engine("constrained")
         [row] = figure.subplots(1, len(draws), sharey=True, squeeze=False)
         for axes, (xlabel, draw) in zip(row, draws.items(), strict=True):
@@ -114,9 +114,7 @@ def bar_panels(name: str, labels: Sequence[str], draws: Mapping[str, Draw]) -> C
     return composite(name, (10, 0.8 + 0.22 * len(labels)), compose)
 
 
-def composite(
-    name: str, inches: tuple[float, float], compose: Callable[["Figure"], object]
-) -> Chart:
+def composite(name: str, inches: tuple[float, float], compose: Callable[[Figure], object]) -> Chart:
     """A figure in the house style, with small type, which `compose` lays out."""
     import matplotlib
     from matplotlib.figure import Figure
@@ -136,7 +134,7 @@ def thinned(count: int) -> slice:
     return slice(None, None, -(-count // _MOST_POINTS))
 
 
-def _exported(name: str, figure: "Figure") -> Chart:
+def _exported(name: str, figure: Figure) -> Chart:
     from matplotlib.ticker import LogFormatterMathtext
 
     for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
@@ -160,14 +158,14 @@ def _plain_power(value: float) -> str:
     return f"{value:g}"
 
 
-def count_ticks(axes: "Axes") -> None:
+def count_ticks(axes: Axes) -> None:
     """For a horizontal axis that counts from zero into the thousands."""
     axes.set_xlim(left=0)
     axes.locator_params(axis="x", nbins=6)
     axes.xaxis.set_major_formatter("{x:,.0f}")
 
 
-def _make_room(axes: "Axes", rows: int) -> None:
+def _make_room(axes: Axes, rows: int) -> None:
     """Grow the figure upwards for each row of the legend after the first."""
     figure, (left, bottom, width, height) = axes.get_figure(root=True), axes.get_position().bounds
     assert figure is not None

@@ -5,8 +5,15 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from gumption.core.errors import InputError, StorageError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+type TableSource = str | Path | pd.DataFrame
+"""Here, so that a command can name it and not load pandas."""
 
 
 def is_file(source: object) -> bool:

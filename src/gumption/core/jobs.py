@@ -5,14 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from gumption.core.errors import GumptionError, InputError, import_extra
 from gumption.core.text import Progress
 from gumption.core.workers import start_helper
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _CONNECT_SECONDS = 10
 
@@ -26,7 +23,7 @@ class Jobs(Protocol):
     def lanes(self) -> int:
         """How many jobs can run at once."""
 
-    def run(
+    def run[Item, Result](
         self, function: Callable[[Item], Result], items: Iterable[Item]
     ) -> Iterator[tuple[Item, Result | WorkerLost]]:
         """Yield results as they come. An item is taken only when a lane is free for it."""
@@ -59,7 +56,7 @@ def job_pool(
 class _Here:
     lanes = 1
 
-    def run(
+    def run[Item, Result](
         self, function: Callable[[Item], Result], items: Iterable[Item]
     ) -> Iterator[tuple[Item, Result | WorkerLost]]:
         return ((item, function(item)) for item in items)
@@ -73,7 +70,7 @@ class _Helpers:
             helper.submit(warm)
         self._busy: dict[Future[Any], Any] = {}
 
-    def run(
+    def run[Item, Result](
         self, function: Callable[[Item], Result], items: Iterable[Item]
     ) -> Iterator[tuple[Item, Result | WorkerLost]]:
         for abandoned in self._busy.values():  # By a caller that was interrupted.
@@ -82,7 +79,9 @@ class _Helpers:
         self._idle += [start_helper() for _ in range(self.lanes - len(self._idle))]
         return _as_they_come(self, function, items)
 
-    def submit(self, function: Callable[[Item], Result], item: Item) -> Future[Result]:
+    def submit[Item, Result](
+        self, function: Callable[[Item], Result], item: Item
+    ) -> Future[Result]:
         helper = self._idle.pop()
         try:
             future: Future[Result] = helper.submit(function, item)
@@ -91,7 +90,7 @@ class _Helpers:
         self._busy[future] = helper
         return future
 
-    def collect(self, future: Future[Result]) -> Result:
+    def collect[Result](self, future: Future[Result]) -> Result:
         self._idle.append(self._busy.pop(future))
         try:
             return future.result()
@@ -125,12 +124,14 @@ class _Cluster:
         with self._connected():
             return max(1, sum(self._client.nthreads().values()))
 
-    def run(
+    def run[Item, Result](
         self, function: Callable[[Item], Result], items: Iterable[Item]
     ) -> Iterator[tuple[Item, Result | WorkerLost]]:
         return _as_they_come(self, function, items)
 
-    def submit(self, function: Callable[[Item], Result], item: Item) -> Future[Result]:
+    def submit[Item, Result](
+        self, function: Callable[[Item], Result], item: Item
+    ) -> Future[Result]:
         import cloudpickle
 
         # Sealed, so that the scheduler neither rearranges a job nor imports what it needs.
@@ -140,7 +141,7 @@ class _Cluster:
             )
         return future
 
-    def collect(self, future: Future[Result]) -> Result:
+    def collect[Result](self, future: Future[Result]) -> Result:
         with self._connected():
             try:
                 return future.result()
@@ -163,7 +164,7 @@ class _Cluster:
             ) from error
 
 
-def _as_they_come(
+def _as_they_come[Item, Result](
     pool: _Helpers | _Cluster, function: Callable[[Item], Result], items: Iterable[Item]
 ) -> Iterator[tuple[Item, Result | WorkerLost]]:
     running: dict[Future[Result], tuple[Item, bool]] = {}

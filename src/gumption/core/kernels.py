@@ -6,7 +6,7 @@ NamedTuple, and through `either` it runs as plain Python on any other object.
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core import event
@@ -17,28 +17,27 @@ from gumption.core.text import Progress
 Array = Any
 """Inside a kernel, Numba checks the types."""
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _ALLOCATING: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy", "_nrt": True}
 _PLAIN: dict[str, Any] = _ALLOCATING | {"_nrt": False}
 INLINED: Any = {"error_model": "numpy", "_nrt": False, "forceinline": True}
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """It makes no arrays, so it counts no references, which would cost more than most do."""
     return cast(Function, numba.njit(**_PLAIN)(function))
 
 
-def allocating_kernel(function: Function) -> Function:
+def allocating_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     return cast(Function, numba.njit(**_ALLOCATING)(function))
 
 
-def helper(function: Function) -> Function:
+def helper[Function: Callable[..., Any]](function: Function) -> Function:
     """Plain Python where Python calls it, and part of any kernel that does."""
     return register_jitable(**INLINED)(function)
 
 
-def method(function: Function) -> Function:
+def method[Function: Callable[..., Any]](function: Function) -> Function:
     """In a kernel, it stands for the method of that name on its first argument, a NamedTuple."""
 
     @overload(function, jit_options=INLINED, strict=False)
@@ -63,7 +62,7 @@ def call_pinned(function: Any, *arguments: object) -> Any:
     return _pins[function](*arguments)
 
 
-def either(algorithm: Function, problem: object) -> Function:
+def either[Function: Callable[..., Any]](algorithm: Function, problem: object) -> Function:
     """The kernel for a built-in problem, and its Python source for a user's."""
     return cast(Function, algorithm if isinstance(problem, tuple) else vars(algorithm)["py_func"])
 

@@ -10,7 +10,7 @@ import textwrap
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Annotated, Any, TypeGuard, TypeVar, cast
+from typing import Annotated, Any, TypeGuard, cast
 
 from annotated_types import Ge, Gt, Interval
 
@@ -22,8 +22,6 @@ Natural = Annotated[int, Ge(0)]
 Positive = Annotated[float, Gt(0)]
 NonNegative = Annotated[float, Ge(0)]
 Fraction = Annotated[float, Interval(ge=0, le=1)]
-
-Record = TypeVar("Record")
 
 
 def parse_assignments(assignments: Iterable[str], option: str) -> dict[str, Any]:
@@ -52,7 +50,7 @@ def _literal(text: str) -> Any:
     is_keyword = text.lower() in ("true", "false", "none")
     try:
         return ast.literal_eval(text.capitalize() if is_keyword else text)
-    except (ValueError, SyntaxError, TypeError):
+    except ValueError, SyntaxError, TypeError:
         return text
 
 
@@ -107,7 +105,7 @@ def is_finite(value: object) -> TypeGuard[float]:
     return isinstance(value, Real) and math.isfinite(value)
 
 
-def validated(kind: type[Record], values: object, source: str) -> Record:
+def validated[Record](kind: type[Record], values: object, source: str) -> Record:
     """Build `kind` from plain values, checking the types and bounds that it declares."""
     import pydantic  # A tenth of a second, which a run on the defaults never pays.
 
@@ -136,7 +134,7 @@ def _as_meant(value: object, *, is_sequence: bool) -> object:
     return (value,) if is_sequence and not isinstance(value, tuple | list) else value
 
 
-def override(defaults: Record, changes: Mapping[str, object], kind: str) -> Record:
+def override[Record](defaults: Record, changes: Mapping[str, object], kind: str) -> Record:
     """A copy of the dataclass `defaults` with `changes` checked and applied."""
     if not changes:
         return defaults

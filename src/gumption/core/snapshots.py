@@ -66,7 +66,9 @@ def unpack(packed: Any, arrays: Mapping[str, NDArray[Any]], kinds: Iterable[type
             case {"array": name}:
                 return arrays[name]
             case {"rows": kind, "columns": columns}:
-                return list(map(by_name[kind], *(column.tolist() for column in build(columns))))
+                return list(
+                    map(by_name[kind], *(column.tolist() for column in build(columns)), strict=True)
+                )
             case list():
                 return [build(item) for item in part]
             case {"dict": dict(items)}:

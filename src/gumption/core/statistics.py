@@ -23,7 +23,7 @@ class Score:
     def interval(self) -> str:
         return f"{readable(self.low)} to {readable(self.high)}"
 
-    def clearly_above(self, other: "Score") -> bool:
+    def clearly_above(self, other: Score) -> bool:
         """Whether the interval of the difference leaves out zero, rounding aside."""
         reach = math.hypot(self.mean - self.low, other.high - other.mean)
         return self.mean - other.mean > reach + 1e-9 * abs(other.mean)

@@ -11,7 +11,7 @@ def aligned(records: Sequence[Mapping[str, str]]) -> str:
     """In columns, under their keys."""
     rows = [list(records[0]), *(list(record.values()) for record in records)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    return "\n".join("  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in rows)
 
 
 def counted(count: int, noun: str) -> str:

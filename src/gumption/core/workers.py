@@ -7,12 +7,9 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from gumption.core.errors import GumptionError
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 def core_count() -> int:
@@ -59,7 +56,9 @@ class Workers:
         for helper in self._helpers[: 1 if first_only else None]:
             helper.submit(prepare)
 
-    def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    def map[Item, Result](
+        self, function: Callable[[Item], Result], items: Sequence[Item]
+    ) -> list[Result]:
         """The items are dealt out in turn, with the first to the caller."""
         dealt = enumerate(zip(items, itertools.cycle([None, *self._helpers])))
         try:

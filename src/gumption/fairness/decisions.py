@@ -33,7 +33,7 @@ class Grouping:
     def title(self) -> str:
         return " and ".join(self.by)
 
-    def among(self, rows: NDArray[np.bool_]) -> "Grouping":
+    def among(self, rows: NDArray[np.bool_]) -> Grouping:
         present = np.unique(self.codes[rows & (self.codes != UNKNOWN)])
         codes = np.where(self.codes == UNKNOWN, UNKNOWN, present.searchsorted(self.codes))
         return Grouping(self.by, [self.names[code] for code in present], codes[rows])

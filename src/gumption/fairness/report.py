@@ -67,7 +67,7 @@ def _rates_section(result: Audit, place: int) -> Section:
     each = result.breakdowns[place]
     drawn = sorted(each.groups, key=lambda group: -group.count)[:_MOST_DRAWN]
 
-    def draw(rate: str, axes: "Axes") -> None:
+    def draw(rate: str, axes: Axes) -> None:
         for row, group in enumerate(drawn):
             if score := group.rates[rate]:
                 colour = ORANGE if group.flagged and rate == "selection_rate" else BLUE
@@ -128,7 +128,7 @@ def _law_rows(each: Breakdown) -> list[dict[str, Any]]:
 def _proxies_section(title: str, found: Proxies, place: int) -> Section:
     areas = {"All together": found.together.mean, **dict(list(found.alone.items())[:_MOST_PROXIES])}
 
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         colours = [GREY, *(ORANGE if name in found.telling else BLUE for name in list(areas)[1:])]
         axes.barh(
             range(len(areas)), [area - 0.5 for area in areas.values()], left=0.5, color=colours
@@ -142,7 +142,7 @@ def _proxies_section(title: str, found: Proxies, place: int) -> Section:
     return Section(f"Proxies for {title}", text, picture, wide=True)
 
 
-def _draw_calibration(each: Breakdown, calibration: Calibration, axes: "Axes") -> None:
+def _draw_calibration(each: Breakdown, calibration: Calibration, axes: Axes) -> None:
     largest = (-calibration.counts.sum(axis=1)).argsort(kind="stable")[:_MOST_CURVES]
     for group, (dashes, colour) in zip(largest, line_styles(), strict=False):
         counts, name = calibration.counts[group], each.grouping.names[group][:30].lstrip("_")

@@ -139,7 +139,7 @@ def _scored(scorer: Scorer, texts: list[str]) -> NDArray[np.float64]:
     return scores.astype(float)
 
 
-def _owners(holders: Mapping[str, list[int]], groups: "pd.Series[Any]") -> dict[str, str]:
+def _owners(holders: Mapping[str, list[int]], groups: pd.Series[Any]) -> dict[str, str]:
     """Fisher's test for each word and group, corrected for their number."""
     from scipy.stats import hypergeom
 

@@ -50,7 +50,7 @@ class Hourglass(NamedTuple):
     def channels(self) -> int:
         return len(self.halve.weight) // 16
 
-    def for_channels(self, channels: int) -> "Hourglass":
+    def for_channels(self, channels: int) -> Hourglass:
         """The same network for grey pictures, with that many channels."""
         if channels == self.channels:
             return self

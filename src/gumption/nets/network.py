@@ -76,7 +76,7 @@ class Network:
 
         def changed(stage: str) -> tuple[Layer, ...]:
             matching = zip(*(getattr(network, stage) for network in (self, *others)), strict=True)
-            return tuple(Layer(*map(change, *layers)) for layers in matching)
+            return tuple(Layer(*map(change, *layers, strict=True)) for layers in matching)
 
         return type(self)(self.design, *map(changed, STAGES))
 

@@ -1,6 +1,6 @@
 """AdamW with gradient clipping, whose rates are values and so never force a recompilation."""
 
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import jax
 import numpy as np
@@ -12,7 +12,6 @@ from gumption.nets.network import STAGES, Network
 # Here, because the network's own module stays free of JAX.
 jax.tree_util.register_dataclass(Network, data_fields=STAGES, meta_fields=["design"])
 
-Parameters = TypeVar("Parameters")
 Moments = Any
 
 
@@ -28,7 +27,7 @@ def initial_moments(parameters: object) -> Moments:
     return jax.tree.map(lambda shape: np.zeros(shape.shape, shape.dtype), shapes)
 
 
-def descend(
+def descend[Parameters](
     parameters: Parameters, gradient: Parameters, moments: Moments, step: Step
 ) -> tuple[Parameters, Moments]:
     direction, moments = _optimiser(step).update(gradient, moments)

@@ -119,7 +119,7 @@ def _checked(costs: ArrayLike, count: int) -> Points:
         table = np.asarray(costs)
         if table.dtype.kind not in "biuf" or len(table) != count or not table.size:
             raise ValueError
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise InputError(
             f"Each candidate needs a number as its cost, or one for each objective: {costs!r:.80}"
         ) from None

@@ -194,7 +194,7 @@ class Space:
                 inside = (self.genes["low"] <= point) & (point <= self.genes["high"])
                 if not inside.all() or (point % 1)[self.genes["kind"] != REAL].any():
                     raise ValueError
-            except (ValueError, LookupError, TypeError):
+            except ValueError, LookupError, TypeError:
                 raise InputError(f"{candidate!r:.200} is not in the space.") from None
         return points
 

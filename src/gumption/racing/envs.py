@@ -189,7 +189,7 @@ def _automatic(cars: Cars, actions: Any) -> Records:
     controls = blank_controls(count := len(cars.sensors))
     try:
         rows = np.asarray(actions, float).reshape(count, len(_PEDALS))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(
             f"Expected (steer, accel, brake) for each car, not {actions!r:.60}."
         ) from None
@@ -207,6 +207,6 @@ def _manual(action: Mapping[str, Any]) -> Records:
             raise unknown_name("control", name, [*CONTROL_NAMES, "meta"])
         try:
             controls[name] = np.asarray(action[name], float).flat[0]
-        except (TypeError, ValueError, IndexError):
+        except TypeError, ValueError, IndexError:
             raise InputError(f"{name} takes a number, not {action[name]!r:.60}.") from None
     return controls

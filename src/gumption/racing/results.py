@@ -85,7 +85,7 @@ class Training(Reported):
 
     status: str
     venue: Venue
-    driver: "Driver"
+    driver: Driver
     shown: Demonstration
     rounds: list[Round]
     laps: list[Lap]

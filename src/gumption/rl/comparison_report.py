@@ -143,7 +143,7 @@ def write_comparison_report(run: RunFolder, result: Comparison, command: str) ->
     )
 
 
-def _draw_curves(result: Comparison, axes: "Axes") -> None:
+def _draw_curves(result: Comparison, axes: Axes) -> None:
     for standing, (dashes, colour) in zip(result.standings, line_styles(), strict=False):
         spans = np.array([(trial.curve[0][0], trial.steps) for trial in standing.trials]).clip(1)
         grid = np.geomspace(spans.min(), spans.max(), 200)
@@ -165,7 +165,7 @@ def _draw_curves(result: Comparison, axes: "Axes") -> None:
     _show_steps(result, axes)
 
 
-def _compose_runs(result: Comparison, figure: "Figure") -> None:
+def _compose_runs(result: Comparison, figure: Figure) -> None:
     by_steps = result.measure == "steps"
     figure.set_layout_engine("constrained")
     axes = figure.add_subplot(xlabel="Steps" if by_steps else "Final score")
@@ -179,7 +179,7 @@ def _compose_runs(result: Comparison, figure: "Figure") -> None:
         _show_steps(result, axes)
 
 
-def _show_steps(result: Comparison, axes: "Axes") -> None:
+def _show_steps(result: Comparison, axes: Axes) -> None:
     """On a logarithmic axis, if the contenders' runs differ greatly in length."""
     longest = [max(trial.steps for trial in standing.trials) for standing in result.standings]
     if max(longest) > 8 * min(longest):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import partial
 from itertools import chain
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,8 +18,6 @@ from gumption.rl.task import Task
 
 SCORING_EPISODES = 100
 _GROUP = 25
-
-Outcome = TypeVar("Outcome")
 
 
 class Player(Protocol):
@@ -48,7 +46,7 @@ def play(task: Task, player: Player, seeds: Sequence[int], workers: Workers) -> 
     return in_groups(partial(play_together, task, player), seeds, workers)
 
 
-def in_groups(
+def in_groups[Outcome](
     job: Callable[[Sequence[int]], list[Outcome]], seeds: Sequence[int], workers: Workers
 ) -> list[Outcome]:
     # Matrix products round differently by batch size, so groups never depend on the workers.
@@ -85,4 +83,4 @@ def play_together(
             if step.ended.any():
                 lengths[playing[step.ended]] = time
                 playing, rows = playing[~step.ended], rows[~step.ended]
-    return list(map(Episode, seeds, totals.tolist(), lengths.tolist()))
+    return list(map(Episode, seeds, totals.tolist(), lengths.tolist(), strict=True))

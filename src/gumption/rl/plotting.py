@@ -102,7 +102,7 @@ def _names(paths: Sequence[Path]) -> list[str]:
     return [str(path.relative_to(os.path.commonpath(whole))) for path in whole]
 
 
-def _draw(curves: Sequence[Curve], axes: "Axes") -> None:
+def _draw(curves: Sequence[Curve], axes: Axes) -> None:
     for curve, (dashes, colour) in zip(curves, line_styles(), strict=False):
         raw, averaged = (rows[thinned(len(rows))] for rows in (curve.raw, curve.averaged))
         axes.plot(*raw.T, ".", color=colour, alpha=0.2, markersize=4)

@@ -156,7 +156,7 @@ def _describe_spread(task: Task, result: TrainResult) -> str:
     return text
 
 
-def _draw_curve(result: TrainResult, axes: "Axes") -> None:
+def _draw_curve(result: TrainResult, axes: Axes) -> None:
     if episodes := result.history.episodes:
         steps, returns = np.array([(e.steps, e.total_reward) for e in episodes]).T
         window, shown = max(_WINDOW, len(steps) // 100), thinned(len(steps))
@@ -176,7 +176,7 @@ def _draw_curve(result: TrainResult, axes: "Axes") -> None:
     count_ticks(axes)
 
 
-def _draw_spread(result: TrainResult, axes: "Axes") -> None:
+def _draw_spread(result: TrainResult, axes: Axes) -> None:
     returns = [episode.total_reward for episode in result.final_episodes]
     room = 0.0 if np.ptp(returns) > 1e-6 * abs(returns[0]) else max(abs(returns[0]) / 20, 1e-3)
     counts, edges = np.histogram(returns, 25, (min(returns) - room, max(returns) + room))
@@ -188,7 +188,7 @@ def _draw_spread(result: TrainResult, axes: "Axes") -> None:
     axes.locator_params(axis="y", integer=True)
 
 
-def _draw_losses(measures: Sequence[dict[str, float]], axes: "Axes") -> None:
+def _draw_losses(measures: Sequence[dict[str, float]], axes: Axes) -> None:
     shown = thinned(len(measures))
     steps = [row["steps"] for row in measures[shown]]
     names = sorted((name for name in measures[0] if name.endswith("_loss")), reverse=True)

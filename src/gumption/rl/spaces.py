@@ -71,7 +71,7 @@ def rebuild(description: dict[str, Any]) -> Space:
     raise ValueError("it describes no known space")
 
 
-def _parts(space: "spaces.Dict | spaces.Tuple[Any]") -> list[tuple[Any, Space]]:
+def _parts(space: spaces.Dict | spaces.Tuple[Any]) -> list[tuple[Any, Space]]:
     return list(space.spaces.items() if isinstance(space, spaces.Dict) else enumerate(space.spaces))
 
 

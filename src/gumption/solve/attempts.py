@@ -1,7 +1,7 @@
 """What the solvers share when several algorithms try one problem."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol
 
 from gumption.core.figures import BLUE, GREY
 from gumption.core.run_folder import RunFolder
@@ -17,10 +17,7 @@ class _Ended(Protocol):
     def status(self) -> str: ...
 
 
-Ended = TypeVar("Ended", bound=_Ended)
-
-
-def until_interrupted(attempts: Iterable[Ended]) -> list[Ended]:
+def until_interrupted[Ended: _Ended](attempts: Iterable[Ended]) -> list[Ended]:
     """Ctrl-C ends the attempt that is under way, and those after it are never begun."""
     made = []
     for attempt in attempts:
@@ -34,7 +31,7 @@ def write_attempts(run: RunFolder, records: Sequence[Mapping[str, object]]) -> N
     run.write_table("attempts", list(records[0]), (list(each.values()) for each in records))
 
 
-def draw_bars(values: Sequence[float], are_finished: Sequence[bool], axes: "Axes") -> None:
+def draw_bars(values: Sequence[float], are_finished: Sequence[bool], axes: Axes) -> None:
     axes.barh(range(len(values)), values, color=[BLUE if each else GREY for each in are_finished])
     if max(values) > _WIDE_SPREAD * (least := min(filter(None, values), default=0)):
         axes.set(xscale="log", xlim=(least / 2, None))

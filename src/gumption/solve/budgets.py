@@ -3,14 +3,12 @@
 import math
 from collections.abc import Callable, Generator
 from pathlib import Path
-from typing import Self, TypeVar, cast
+from typing import Self, cast
 
 from gumption.core.clock import Stopwatch
 from gumption.core.files import is_file
 from gumption.core.settings import check_seconds
 from gumption.core.text import Progress
-
-Result = TypeVar("Result")
 
 
 def silent(line: str) -> None:
@@ -45,7 +43,9 @@ class Budget:
             raise LimitError("--seconds")
         self.progress(doing)
 
-    def finish(self, steps: Generator[None, None, Result], doing: Callable[[], str]) -> Result:
+    def finish[Result](
+        self, steps: Generator[None, None, Result], doing: Callable[[], str]
+    ) -> Result:
         """Run a generator to its end, and look at the clock whenever it pauses."""
         began = self.clock.counted
         try:

@@ -4,14 +4,12 @@ from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self, TypeVar, cast
+from typing import Any, Self, cast
 
 from gumption.core.errors import StorageError
 from gumption.core.figures import Chart
 from gumption.core.report import Report, Reported, Section, write_report
 from gumption.core.run_folder import RunFolder
-
-Length = TypeVar("Length", bound=float | None)
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -90,7 +88,7 @@ def open_run(
     return RunFolder.create(out, command, name, seed, dict(options)) if wanted else None
 
 
-def plain(length: Length) -> Length:
+def plain[Length: float | None](length: Length) -> Length:
     """A whole number as an int, which JSON writes with no decimals."""
     return cast(Length, int(length)) if length is not None and length % 1 == 0 else length
 

@@ -148,7 +148,7 @@ def _task(name: str, y: NDArray[Any], classes: Sequence[str] | None, metric: str
     return Task(tuple(classes), metric or fitting[bool(is_lopsided)])
 
 
-def _is_prose(column: "pd.Series[Any]") -> bool:
+def _is_prose(column: pd.Series[Any]) -> bool:
     if is_measured(column) or (sample := column.dropna().iloc[:2000].astype(str)).empty:
         return False
     return bool(
@@ -156,7 +156,7 @@ def _is_prose(column: "pd.Series[Any]") -> bool:
     )
 
 
-def _reason_to_drop(name: str, column: "pd.Series[Any]", is_wanted: bool) -> str:
+def _reason_to_drop(name: str, column: pd.Series[Any], is_wanted: bool) -> str:
     if column.iloc[:1000].nunique(dropna=False) < 2 and column.nunique(dropna=False) < 2:
         return "never varies"
     is_odd = not is_wanted and is_identifier(name, column)

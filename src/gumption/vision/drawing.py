@@ -64,7 +64,7 @@ def gallery(name: str, tiles: Sequence[Tile], columns: int) -> Chart:
     width = _PAGE_INCHES / columns
     height = width * tallness + heading
 
-    def compose(figure: "Figure") -> None:
+    def compose(figure: Figure) -> None:
         for number, (pixels, caption, outlines) in enumerate(tiles):
             row, column = divmod(number, columns)
             corner = (column + 0.02) / columns, (rows - 1 - row + 0.02) / rows

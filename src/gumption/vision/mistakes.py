@@ -49,7 +49,7 @@ def recall_by_size(tally: Tally) -> Chart:
     steps = np.floor(2 * np.log2(np.maximum(sides, 1)))
     kinds, places, counts = np.unique(steps, return_inverse=True, return_counts=True)
 
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         names = [f"{np.ceil(2 ** (kind / 2)):.0f}+" for kind in kinds]
         bars = axes.bar(range(len(kinds)), 100 * np.bincount(places, is_found) / counts, color=BLUE)
         axes.bar_label(bars, [f"of {count:,}" for count in counts], fontsize=8)

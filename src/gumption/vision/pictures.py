@@ -165,7 +165,7 @@ def _opened(file: Path, max_megapixels: float) -> Iterator[ImageFile.ImageFile]:
             yield image
     except InputError:
         raise
-    except (UnidentifiedImageError, KeyError):
+    except UnidentifiedImageError, KeyError:
         raise InputError(
             f"{file} is damaged, or is not a picture that can be read. Save it as JPEG or PNG."
         ) from None

@@ -3,13 +3,9 @@
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
 
 from gumption.core.settings import check_at_least
 from gumption.core.workers import core_count
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 def thread_count(workers: int | None) -> int:
@@ -17,7 +13,9 @@ def thread_count(workers: int | None) -> int:
     return workers or core_count()
 
 
-def shared(function: Callable[[Item], Result], items: Sequence[Item], threads: int) -> list[Result]:
+def shared[Item, Result](
+    function: Callable[[Item], Result], items: Sequence[Item], threads: int
+) -> list[Result]:
     """For jobs of a few milliseconds. The caller works too, so nobody waits to be woken."""
     if (helpers := min(threads, len(items)) - 1) < 1:
         return list(map(function, items))
@@ -35,7 +33,7 @@ def shared(function: Callable[[Item], Result], items: Sequence[Item], threads: i
     return [results[index] for index in range(len(items))]
 
 
-def streamed(
+def streamed[Item, Result](
     function: Callable[[Item], Result], items: Iterable[Item], threads: int
 ) -> Generator[Result]:
     """Like `map`, and only a few items ahead of its reader, so `items` may be endless."""

@@ -40,25 +40,25 @@ class Cells:
         self.distinct = pd.Series(distinct)
         self.missing = self.distinct.str.lower().isin(MISSING)
 
-    def first_row(self, among: "pd.Series[bool]") -> tuple[int, str]:
+    def first_row(self, among: pd.Series[bool]) -> tuple[int, str]:
         """The index and the text of the first cell that is one of these distinct ones."""
         code = int(among.argmax())
         return int((self.codes == code).argmax()), self.distinct[code]
 
-    def count(self, among: "pd.Series[bool]") -> int:
+    def count(self, among: pd.Series[bool]) -> int:
         return int(among.to_numpy()[self.codes].sum())
 
-    def spread(self, values: "pd.Series[Any]") -> "pd.Series[Any]":
+    def spread(self, values: pd.Series[Any]) -> pd.Series[Any]:
         """From a value for each distinct cell to one for each row."""
         return values.take(self.codes).reset_index(drop=True)
 
     @cached_property
-    def is_number(self) -> dict[str, "pd.Series[bool]"]:
+    def is_number(self) -> dict[str, pd.Series[bool]]:
         """Under each decimal mark."""
         return {name: self._bare.str.fullmatch(pattern) for name, pattern in _NUMBER.items()}
 
     @cached_property
-    def is_date(self) -> "pd.Series[bool]":
+    def is_date(self) -> pd.Series[bool]:
         return self.distinct.str.fullmatch(_DATE)
 
     @property
@@ -72,10 +72,10 @@ class Cells:
         counts = {name: self.count(fits) for name, fits in self.is_number.items()}
         return [name for name, count in counts.items() if count == max(counts.values())]
 
-    def depends_on_mark(self) -> "pd.Series[bool]":
+    def depends_on_mark(self) -> pd.Series[bool]:
         return self.is_number["point"] & self._bare.str.contains("[.,]")
 
-    def numbers(self, mark: str) -> "pd.Series[Any]":
+    def numbers(self, mark: str) -> pd.Series[Any]:
         decimal, thousands = _MARKS[mark]
         plain = self._bare.where(self.is_number[mark]).str.replace(
             f"[{thousands} ']", "", regex=True
@@ -92,7 +92,7 @@ class Cells:
             return bool((one > 12).any())
         return None if (np.abs(one - other) > 0).any() else False
 
-    def dates(self, *, day_first: bool) -> "pd.Series[Any]":
+    def dates(self, *, day_first: bool) -> pd.Series[Any]:
         """For each distinct cell. Where any has an offset, all are in UTC."""
         text = self.distinct.where(self.is_date)
         swap = r"\2/\1/" if day_first else r"\1/\2/"
@@ -101,13 +101,13 @@ class Cells:
         dates = pd.to_datetime(text, format="mixed", errors="coerce", utc=True)
         return dates if has_offset else dates.dt.tz_localize(None)
 
-    def words(self) -> "pd.Series[str]":
+    def words(self) -> pd.Series[str]:
         text = self.distinct.str.normalize("NFC")
         are_initials = text.str.fullmatch(r"[A-Z]{2}|\??").all()  # Then NA is a place.
         return self.spread(text.mask(text.isin(_MISSING_WORDS[: 2 if are_initials else None])))
 
     @cached_property
-    def _bare(self) -> "pd.Series[str]":
+    def _bare(self) -> pd.Series[str]:
         """With plain digits and minus signs, and no currency."""
         text = self.distinct
         if not text.str.contains(r"[^-\d.,a-zA-Z]|-$").any():

@@ -27,7 +27,7 @@ class Feature:
     is_date: bool = False
 
     @classmethod
-    def of(cls, name: str, column: "pd.Series[Any]") -> Self:
+    def of(cls, name: str, column: pd.Series[Any]) -> Self:
         if not is_measured(column):
             codes, names = categories(column)
             common = np.argsort(-np.bincount(codes[codes >= 0]), kind="stable")[:_MOST_CATEGORIES]
@@ -38,7 +38,7 @@ class Feature:
             name, None, float(values.mean()), float(values.std()) or 1.0, column.dtype.kind == "M"
         )
 
-    def code(self, column: "pd.Series[Any]") -> NDArray[np.float64]:
+    def code(self, column: pd.Series[Any]) -> NDArray[np.float64]:
         """A standardised number, or a category's place. NaN for a gap or an unknown category."""
         if self.categories is None:
             return (as_numbers(column) - self.centre) / self.scale
@@ -68,7 +68,7 @@ class Feature:
 
 
 def categories(
-    column: "pd.Series[Any]", missing: Sequence[str] = ()
+    column: pd.Series[Any], missing: Sequence[str] = ()
 ) -> tuple[NDArray[np.int64], list[str]]:
     """Each row's place among the sorted names, or -1.
 
@@ -94,11 +94,11 @@ def _text(value: Any) -> str:
     return " ".join(str(value).split()).removesuffix(".0")
 
 
-def is_measured(column: "pd.Series[Any]") -> bool:
+def is_measured(column: pd.Series[Any]) -> bool:
     return column.dtype.kind in "iufM"
 
 
-def is_identifier(name: str, column: "pd.Series[Any]") -> bool:
+def is_identifier(name: str, column: pd.Series[Any]) -> bool:
     """Text that seldom repeats, or whole numbers that count the rows or are named as a key is."""
     present = column.dropna()
     if not is_measured(column):
@@ -109,7 +109,7 @@ def is_identifier(name: str, column: "pd.Series[Any]") -> bool:
     return bool(counts_rows or _KEY.search(name))
 
 
-def binned(column: "pd.Series[Any]", bins: int) -> "pd.Series[Any]":
+def binned(column: pd.Series[Any], bins: int) -> pd.Series[Any]:
     """Numbers or dates as the names of ranges that hold about as many rows each."""
     codes = pd.qcut(column.rank(method="min"), bins, labels=False, duplicates="drop").fillna(-1)
     if codes.max() < 1:  # One value fills most rows, as zero often does.
@@ -125,7 +125,7 @@ def shown(value: Any, figures: int = 6) -> str:
     return f"{float(f'{value:.{figures}g}'):.10g}"  # 22850, and not 2.285e+04.
 
 
-def as_numbers(column: "pd.Series[Any]") -> NDArray[np.float64]:
+def as_numbers(column: pd.Series[Any]) -> NDArray[np.float64]:
     if pd.api.types.is_datetime64_any_dtype(column):
         column = (column - pd.Timestamp(0, tz=column.dt.tz)) / pd.Timedelta(days=1)
     values: NDArray[np.float64] = column.to_numpy(float, na_value=np.nan)

@@ -183,7 +183,7 @@ def _sums_up(body: Sequence[Row], columns: Sequence[int]) -> bool:
     def number(row: Row, column: int) -> float:
         try:
             return float(row.cells[column].replace(",", "."))
-        except (ValueError, IndexError):
+        except ValueError, IndexError:
             return 0.0
 
     return any(

@@ -13,18 +13,16 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from gumption.core.errors import InputError, unknown_name
-from gumption.core.files import read_bytes
+from gumption.core.files import TableSource, read_bytes
 from gumption.core.tables.cells import Cells
 from gumption.core.tables.grids import read_grid
 from gumption.core.tables.hints import Hints, ambiguous, read_hints
 from gumption.core.tables.outline import outline
 
-TableSource = str | Path | pd.DataFrame
-
 _STRAY_SHARE = 0.1  # Fewer odd cells than this are faults in numbers, not a column of text.
 
 
-def read_table(source: TableSource, hints: Mapping[str, object] | None = None) -> "Table":
+def read_table(source: TableSource, hints: Mapping[str, object] | None = None) -> Table:
     """Read CSV, TSV, a workbook, Parquet or a DataFrame. `hints` are the fields of `Hints`."""
     given = read_hints(hints)
     if isinstance(source, pd.DataFrame):
@@ -73,7 +71,7 @@ class Table:
     def frame(self) -> pd.DataFrame:
         return pd.DataFrame({name: self.column(name) for name in self.names})
 
-    def column(self, name: str) -> "pd.Series[Any]":
+    def column(self, name: str) -> pd.Series[Any]:
         """As numbers, dates, or else text."""
         name = self.named(name)
         if isinstance(typed := self._columns[name], pd.Series):
@@ -111,7 +109,7 @@ class Table:
             [[spelled.get(cell, cell) for cell in column] for column in columns] if odd else columns
         )
 
-    def labels(self, name: str) -> "pd.Series[Any]":
+    def labels(self, name: str) -> pd.Series[Any]:
         """As text with gaps, for a column of categories, whatever they look like."""
         name = self.named(name)
         typed = self._columns[name]
@@ -142,7 +140,7 @@ class Table:
             raise unknown_name(f"column of {self.source}", name, self.names)
         return found
 
-    def _numbers(self, name: str, *, could_be_text: bool = False) -> "pd.Series[Any]":
+    def _numbers(self, name: str, *, could_be_text: bool = False) -> pd.Series[Any]:
         cells = self._cells(name)
         mark = self._hints.decimal or self._mark(cells)
         self._refuse_strays(name, cells.is_number[mark], "a number", could_be_text=could_be_text)
@@ -166,7 +164,7 @@ class Table:
         marks = (self._cells(name).marks for name in written if self.holds_numbers(name))
         return {each[0] for each in marks if len(each) == 1}
 
-    def _dates(self, name: str) -> "pd.Series[Any]":
+    def _dates(self, name: str) -> pd.Series[Any]:
         cells = self._cells(name)
         day_first = self._hints.dates == "day-first" if self._hints.dates else cells.day_first()
         if day_first is None:
@@ -178,7 +176,7 @@ class Table:
         return cells.spread(dates)
 
     def _refuse_strays(
-        self, name: str, fits: "pd.Series[bool]", kind: str, *, could_be_text: bool
+        self, name: str, fits: pd.Series[bool], kind: str, *, could_be_text: bool
     ) -> None:
         cells = self._cells(name)
         if (strays := ~fits & ~cells.missing).any():
@@ -190,7 +188,7 @@ class Table:
             )
 
 
-def _mostly(cells: Cells, fits: "pd.Series[bool]") -> bool:
+def _mostly(cells: Cells, fits: pd.Series[bool]) -> bool:
     good, odd = cells.count(fits), cells.count(~fits & ~cells.missing)
     return good > 2 * odd and odd <= max(1, _STRAY_SHARE * good)
 

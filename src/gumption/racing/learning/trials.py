@@ -26,7 +26,7 @@ class Trial:
     pace: float
     """Lap time over the ideal, averaged over the rest."""
 
-    def beats(self, other: "Trial") -> bool:
+    def beats(self, other: Trial) -> bool:
         return self._rank < other._rank
 
     @property

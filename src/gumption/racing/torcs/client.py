@@ -79,7 +79,7 @@ class Client:
         while True:
             try:
                 datagrams.append(self._socket.recv(_LARGEST_DATAGRAM))
-            except (BlockingIOError, ConnectionError):  # The second: no one was listening yet.
+            except BlockingIOError, ConnectionError:  # The second: no one was listening yet.
                 return datagrams
 
     def _send(self, datagram: bytes) -> None:

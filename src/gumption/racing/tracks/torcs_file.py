@@ -30,13 +30,13 @@ class _Section:
         self._children, self.where = [] if element is None else list(element), where
         self._by_name = {each.get("name", "").lower(): each for each in self._children}
 
-    def __iter__(self) -> Iterator[tuple[str, "_Section"]]:
+    def __iter__(self) -> Iterator[tuple[str, _Section]]:
         for each in self._children:
             if each.tag == "section":
                 name = each.get("name", "")
                 yield name.lower(), _Section(each, f"{self.where}, {name!r:.60}")
 
-    def __getitem__(self, name: str) -> "_Section":
+    def __getitem__(self, name: str) -> _Section:
         return _Section(self._by_name.get(name), self.where)
 
     def word(self, name: str, default: str = "") -> str:
@@ -48,7 +48,7 @@ class _Section:
             return default
         try:
             value = float(found.get("val", "")) * _UNITS[found.get("unit", "").lower()]
-        except (ValueError, KeyError):
+        except ValueError, KeyError:
             value = math.nan
         if not abs(value) < 1e6:
             given = f"{found.get('val', '')} {found.get('unit', '')}".strip()
@@ -71,7 +71,7 @@ class _Verge(NamedTuple):
     end: float = 0.0
     surface: str = "grass"
 
-    def after(self, section: _Section, side: str) -> "_Verge":
+    def after(self, section: _Section, side: str) -> _Verge:
         """Each setting holds until it is named again."""
 
         def place(part: str, key: str) -> tuple[_Section, str]:

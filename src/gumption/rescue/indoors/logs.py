@@ -31,7 +31,7 @@ class Log(NamedTuple):
     views: Views
     commands: Array
 
-    def mirrored(self) -> "Log":
+    def mirrored(self) -> Log:
         ranges, waypoints, velocities = self.views
         views = Views(np.roll(ranges[:, ::-1], 1, axis=1), waypoints.conj(), velocities.conj())
         return Log(views, self.commands.conj())
@@ -98,7 +98,7 @@ def _read_log(file: Path, hints: Mapping[str, object] | None) -> Log:
     return Log(Views(_ranges(table), waypoints, velocities), commands)
 
 
-def _ranges(table: "Table") -> Array:
+def _ranges(table: Table) -> Array:
     matches = (re.fullmatch(r"range[ _-]?([0-9]{1,5})", name.lower()) for name in table.names)
     rays = dict(sorted((int(match[1]), match[0]) for match in matches if match))
     if len(rays) < SECTORS or max(rays) - min(rays) >= len(rays):

@@ -50,7 +50,7 @@ def exploring_report(name: str, result: Explored, command: str) -> Report:
 
 
 def _floors(numbered: Sequence[tuple[int, Exploration]]) -> Chart:
-    def compose(figure: "Figure") -> None:
+    def compose(figure: Figure) -> None:
         margins = {"left": 0.005, "right": 0.995, "bottom": 0.01, "top": 0.91}
         gaps = {"wspace": 0.04, "hspace": 0.04}
         grid = figure.subplots(2, len(numbered), squeeze=False, gridspec_kw=margins | gaps)
@@ -75,7 +75,7 @@ def _floors(numbered: Sequence[tuple[int, Exploration]]) -> Chart:
 
 
 def _curves(own: Sequence[Exploration]) -> Chart:
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         for each in own[:_MOST_CURVES]:
             seconds = np.minimum(SAMPLE * TICK * np.arange(len(each.shares)), each.seconds)
             colour = BLUE if each.succeeded else ORANGE

@@ -2,13 +2,13 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import shapely
 
 from gumption.core.commands import command_line, name_of
 from gumption.core.errors import InputError, unknown_name
-from gumption.core.files import safe_name, write_whole, writing
+from gumption.core.files import TableSource, safe_name, write_whole, writing
 from gumption.core.kernels import announcing_compilation
 from gumption.core.run_folder import RunFolder
 from gumption.core.settings import check_at_least, is_finite
@@ -30,9 +30,6 @@ from gumption.rescue.scenarios.ground import lay_ground
 from gumption.rescue.scenarios.maps import MapSource, read_map
 from gumption.rescue.scenarios.scenario import Scenario, assemble
 
-if TYPE_CHECKING:
-    from gumption.core.tables import TableSource
-
 EXAMPLE = Path(__file__).parents[1] / "scenarios" / "example.geojson"
 
 
@@ -47,7 +44,7 @@ def plan(
     wind: float | None = None,
     last_known: object = None,
     spread_km: float = 1.0,
-    likelihood: "TableSource | None" = None,
+    likelihood: TableSource | None = None,
     algo: str = PLANNED,
     weight: float = 0.9,
     urgency: str = "normal",

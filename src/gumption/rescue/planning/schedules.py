@@ -79,7 +79,7 @@ class Scheduler:
         resting, craft["time"][relays] = craft[relays], math.inf
         moves = self._dispatched(problem, self._tactics(strategy, count), craft, done)
         until = moves["time"].max(initial=0)
-        duties = map(self._relaying, relays, resting, self._posts, [until] * count)
+        duties = map(self._relaying, relays, resting, self._posts, [until] * count, strict=False)
         return np.concatenate([moves, *duties])
 
     def pattern(self) -> Array:

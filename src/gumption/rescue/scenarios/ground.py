@@ -1,17 +1,15 @@
 """The ground as sample points, each with its chance of holding the missing person."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import shapely
 
 from gumption.core.errors import InputError
+from gumption.core.files import TableSource
 from gumption.core.kernels import Array, kernel
 from gumption.rescue.scenarios.scenario import Scenario
-
-if TYPE_CHECKING:
-    from gumption.core.tables import TableSource
 
 _MOST_CELLS = 500_000
 _ROAD_REACH, _ROAD_FAVOUR = 25.0, 6.0
@@ -56,7 +54,7 @@ class Ground:
         return seen
 
 
-def lay_ground(scenario: Scenario, likelihood: "TableSource | None", spread_km: float) -> Ground:
+def lay_ground(scenario: Scenario, likelihood: TableSource | None, spread_km: float) -> Ground:
     corner, far = np.reshape(scenario.area.bounds, (2, 2))
     cell = min(scenario.fleet.swath / 4, np.sqrt(scenario.area.area / 10_000))
     cell = float(max(cell, np.sqrt(np.prod(far - corner) / _MOST_CELLS)))
@@ -81,7 +79,7 @@ def lay_ground(scenario: Scenario, likelihood: "TableSource | None", spread_km: 
     return Ground(corner, cell, points, chances)
 
 
-def _mapped(source: "TableSource", scenario: Scenario, points: Array) -> Array:
+def _mapped(source: TableSource, scenario: Scenario, points: Array) -> Array:
     """Each row's value holds out to about the rows' usual spacing."""
     from scipy.spatial import KDTree
 

@@ -67,7 +67,7 @@ def position(given: object, option: str) -> Any:
     words = re.split(r"[\s,;]+", given.strip(" ()[]")) if isinstance(given, str) else given
     try:
         latitude, longitude = map(float, words)  # type: ignore[call-overload]
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"{option} takes LAT,LON in degrees, not {given!r:.60}.") from None
     _check_range(np.array([[longitude, latitude]]), option, "Latitude comes first here.")
     return shapely.Point(longitude, latitude)

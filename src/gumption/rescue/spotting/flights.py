@@ -22,7 +22,7 @@ def hovering(position: object, heading: float | None, pitch: float | None) -> Fl
     parts = position.replace(",", " ").split() if isinstance(position, str) else position
     try:
         latitude, longitude, height = map(float, parts)  # type: ignore[call-overload]
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(
             f"--position takes LAT,LON,HEIGHT, as in 46.61,14.26,80, not {position!r:.60}."
         ) from None

@@ -95,7 +95,7 @@ def _map(finds: Sequence[Find], looks: Sequence[Look]) -> Chart:
         bearings, _, distances = EARTH.inv(*starts, *ends)
         return distances * np.exp(1j * (math.pi / 2 - np.radians(bearings)))
 
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         track, people = metres([look.pose for look in looks if look.pose]), metres(finds)
         axes.plot(track.real, track.imag, ".", color=BLUE, ms=4, label="camera")
         axes.plot(people.real, people.imag, "o", color=ORANGE, ms=5, label="find")

@@ -4,12 +4,13 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from gumption.core.commands import command_line, name_of
 from gumption.core.errors import InputError
+from gumption.core.files import TableSource
 from gumption.core.report import write_report
 from gumption.core.run_folder import RunFolder
 from gumption.core.text import Progress, counted
@@ -27,9 +28,6 @@ from gumption.vision.pictures import MAX_MEGAPIXELS
 from gumption.vision.stopping import watching
 from gumption.vision.threads import streamed, thread_count
 
-if TYPE_CHECKING:
-    from gumption.core.tables import TableSource
-
 _ONLY_THERMAL = "Only white-hot thermal pictures were validated."
 _FRAMES_A_CHECK = 10
 
@@ -41,7 +39,7 @@ def spot(
     confidence: float = CONFIDENCE,
     person_size: float | None = None,
     black_hot: bool = False,
-    flight: "TableSource | None" = None,
+    flight: TableSource | None = None,
     position: str | Sequence[float] | None = None,
     heading: float | None = None,
     pitch: float | None = None,
@@ -135,7 +133,7 @@ def _typed(source: object) -> object:
 
 
 def _flight(
-    log: "TableSource | None",
+    log: TableSource | None,
     position: object,
     heading: float | None,
     pitch: float | None,

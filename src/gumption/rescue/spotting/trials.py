@@ -82,7 +82,7 @@ class Trial:
         return {"pictures": len(self.pictures), "people": shown.objects, **scores}
 
     def sections(self) -> list[Section]:
-        def draw(axes: "Axes") -> None:
+        def draw(axes: Axes) -> None:
             scores, right, false = self.every_box.curve()
             recall, precision = 100 * right / self.shown.objects, 100 * right / (right + false)
             axes.plot(recall, precision, color=BLUE)

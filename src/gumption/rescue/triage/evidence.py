@@ -80,7 +80,7 @@ def signed(score: Score) -> str:
 
 def evidence_chart(evidence: Sequence[Evidence]) -> Chart:
     def bars(scores: Sequence[Score], colour: str) -> Any:
-        def draw(axes: "Axes") -> None:
+        def draw(axes: Axes) -> None:
             reach = [score.high - score.mean for score in scores]
             axes.barh(range(len(scores)), [s.mean for s in scores], xerr=reach, color=colour)
             axes.axvline(0, color=GREY, lw=1)

@@ -23,7 +23,7 @@ class Incidents(NamedTuple):
     hours: Floats
     """Until the first rescue, the second, and so on."""
 
-    def without(self, sensors: Iterable[str]) -> "Incidents":
+    def without(self, sensors: Iterable[str]) -> Incidents:
         return self._replace(readings=np.where(named(sensors), np.nan, self.readings))
 
     def lives_saved(self, priorities: NDArray[np.generic]) -> Floats:

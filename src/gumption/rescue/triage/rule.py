@@ -22,7 +22,7 @@ class Rule(NamedTuple):
     """For each sensor's high side and then each one's low side: one for priority 4, 3, 2 and 1."""
 
     def __call__(self, readings: Floats) -> NDArray[np.int8]:
-        alarms = map(_alarm, _signs(readings), self.thresholds)
+        alarms = map(_alarm, _signs(readings), self.thresholds, strict=True)
         return np.asarray(PRIORITIES - np.max(list(alarms), axis=0), np.int8)
 
 
@@ -35,7 +35,7 @@ def tuned_rule(incidents: Incidents) -> Rule:
     for own, each in zip(thresholds, known, strict=True):
         if len(each):
             own[:] = np.quantile(each, 1 - np.array(_FIRST_SHARES))
-    alarms, best = np.array(list(map(_alarm, signs, thresholds))), -np.inf
+    alarms, best = np.array(list(map(_alarm, signs, thresholds, strict=True))), -np.inf
     for _ in range(_MOST_PASSES):
         before = best
         for index, sign in enumerate(signs):

@@ -59,5 +59,5 @@ def choose(name: str | None, codec: Codec) -> str:
     return algo
 
 
-def import_algorithm(name: str) -> "Algorithm":
+def import_algorithm(name: str) -> Algorithm:
     return importlib.import_module(f"{__name__}.{MODULES[name]}")

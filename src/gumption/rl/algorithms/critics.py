@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -19,8 +19,6 @@ from gumption.rl.algorithms.interface import Feedback
 from gumption.rl.layout import Layout
 from gumption.rl.replay import Sample
 from gumption.rl.settings import ReplaySettings
-
-Actor = TypeVar("Actor")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +51,7 @@ def cautious_target(reward: Array, discount: Array, values: list[Array], bonus: 
     return reward + discount * (reduce(jnp.minimum, values) + bonus)
 
 
-def alternate(
+def alternate[Actor](
     settings: CriticSettings,
     state: tuple[Actor, Critics],
     batch: Sample,

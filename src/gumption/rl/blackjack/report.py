@@ -205,14 +205,14 @@ def _write_tables(run: RunFolder, study: Study) -> None:
     )
 
 
-def _draw_bars(study: Study, values: Sequence[float], axes: "Axes") -> None:
+def _draw_bars(study: Study, values: Sequence[float], axes: Axes) -> None:
     colours = {"mc": BLUE, "sarsa": ORANGE, "q-learning": GREEN}
     axes.barh(
         range(len(values)), values, color=[colours[each.algo] for each in study.configurations]
     )
 
 
-def _compose_outcomes(study: Study, figure: "Figure") -> None:
+def _compose_outcomes(study: Study, figure: Figure) -> None:
     algos = list(dict.fromkeys(each.algo for each in study.configurations))
     ways = list(dict.fromkeys(each.exploration for each in study.configurations))
     margins = {

@@ -59,7 +59,7 @@ def _sheets(name: str, paints: Mapping[str, Paint]) -> Chart:
     columns = min(_ACROSS, len(paints))
     rows, (width, height) = -(-len(paints) // columns), (1.5 * max(columns, 2) + 1.6, 3.7)
 
-    def compose(figure: "Figure") -> None:
+    def compose(figure: Figure) -> None:
         margins = {"left": 0.8 / width, "right": 1 - 0.8 / width, "wspace": 0.08, "hspace": 0.32}
         margins |= {"bottom": 0.45 / height / rows, "top": 1 - 0.55 / height / rows}
         places = figure.add_gridspec(rows, columns, **margins)
@@ -74,7 +74,7 @@ def _sheets(name: str, paints: Mapping[str, Paint]) -> Chart:
     return composite(name, (width, height * rows), compose)
 
 
-def _label(axes: "Axes", *, with_sums: bool) -> None:
+def _label(axes: Axes, *, with_sums: bool) -> None:
     sums = [f"{kind} {total}" for kind in ("hard", "soft") for total in SUMS] * with_sums
     axes.set_yticks(range(len(sums)), sums, size=7)
     axes.set_xticks(range(len(CARDS)), [*map(str, CARDS[:-1]), "A"], size=7)
@@ -86,13 +86,13 @@ def _label(axes: "Axes", *, with_sums: bool) -> None:
     axes.vlines(np.arange(10) - 0.5, -0.5, 19.5, "w", linewidth=0.4)
 
 
-def _paint_strategy(actions: Any, wrong: Any, axes: "Axes") -> None:
+def _paint_strategy(actions: Any, wrong: Any, axes: Axes) -> None:
     axes.imshow(_COLOURS[as_sheet(actions)[..., 0]], interpolation="none")
     if wrong is not None:
         axes.plot(*np.nonzero(wrong)[::-1], "x", color="k", markersize=4, markeredgewidth=1)
 
 
-def _paint_visits(counts: Any, most: int, axes: "Axes") -> Any:
+def _paint_visits(counts: Any, most: int, axes: Axes) -> Any:
     shown = counts.sum(axis=-1).clip(1)
     image = axes.imshow(shown, "Blues", "log", vmin=1, vmax=max(most, 10), interpolation="none")
     axes.plot(*np.nonzero((counts == 0).any(axis=-1))[::-1], ".", color=ORANGE, markersize=4)

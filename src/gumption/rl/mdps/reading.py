@@ -58,7 +58,7 @@ def _of_nested(table: Any, name: str, states: Iterable[Any], actions: Iterable[A
         )
     except InputError:
         raise
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(
             f"{name}[state][action] must list (probability, next state, reward, terminated)."
         ) from None

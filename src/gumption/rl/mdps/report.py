@@ -111,7 +111,7 @@ class MdpSolution(Reported):
 
 
 def convergence_section(changes: Sequence[float]) -> Section:
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         shown = thinned(max(1, len(changes)))
         axes.plot(range(1, len(changes) + 1)[shown], changes[shown], ".-", color=BLUE)
         axes.set_yscale("symlog", linthresh=min(filter(None, changes), default=1))

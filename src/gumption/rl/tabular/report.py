@@ -49,7 +49,7 @@ def table_sections(task: Task, result: TrainResult, table: Table) -> list[Sectio
     return sections
 
 
-def _draw_curve(result: TrainResult, rounds: Sequence[Mapping[str, float]], axes: "Axes") -> None:
+def _draw_curve(result: TrainResult, rounds: Sequence[Mapping[str, float]], axes: Axes) -> None:
     steps, episodes, returns = np.array(
         [(r["steps"], r["episodes"], r["return"]) for r in rounds]
     ).T
@@ -61,7 +61,7 @@ def _draw_curve(result: TrainResult, rounds: Sequence[Mapping[str, float]], axes
     axes.set_xscale("log")
 
 
-def _draw_visits(pairs: np.ndarray, axes: "Axes") -> None:
+def _draw_visits(pairs: np.ndarray, axes: Axes) -> None:
     places = np.unique(np.linspace(0, len(pairs) - 1, 1000).astype(int))
     axes.fill_between(places + 1, np.sort(pairs)[::-1][places], color=BLUE, alpha=0.75, step="mid")
     axes.set_yscale("symlog")

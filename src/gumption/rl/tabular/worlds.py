@@ -81,7 +81,7 @@ class OwnWorld:
     def _see(self, observation: Any, info: dict[str, Any]) -> int:
         try:
             state = self._states[observation]
-        except (KeyError, TypeError):
+        except KeyError, TypeError:
             state = self._number(observation)
         if self._task.codec.layout.masked:
             options = self._task.codec.allowed(info.get(MASK_KEY))

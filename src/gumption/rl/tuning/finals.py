@@ -79,7 +79,9 @@ def hold_finals(search: Search, keep: Callable[[Policy], object]) -> Finals:
     entrants = ranked[:count] if count >= len(champions) else leaders(ranked)[:count]
     candidates = [entry.candidate for entry in entrants]
     reruns = _rerun(search, candidates, Stage.FINALISTS, repeats if count > 1 else 0, None)
-    finalists = sorted(map(Finalist, entrants, reruns), key=lambda finalist: finalist.rank)
+    finalists = sorted(
+        map(Finalist, entrants, reruns, strict=True), key=lambda finalist: finalist.rank
+    )
     winner = finalists[0].trial
     return Finals(
         finalists, *_rerun(search, [winner.candidate, ({}, winner.steps)], Stage.FINAL, seeds, keep)

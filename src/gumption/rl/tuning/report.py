@@ -144,7 +144,7 @@ def _race(search: Search, result: TuneResult) -> Section:
     return Section("The race", text, rows=list(map(row, entries)))
 
 
-def _draw_generations(search: Search, scored: Sequence[Entry], axes: "Axes") -> None:
+def _draw_generations(search: Search, scored: Sequence[Entry], axes: Axes) -> None:
     for name, colour in zip(search.plan.optimizers, SERIES, strict=False):
         if own := [entry for entry in scored if entry.study == name]:
             numbers, scores = (
@@ -158,9 +158,7 @@ def _draw_generations(search: Search, scored: Sequence[Entry], axes: "Axes") -> 
     axes.locator_params(axis="x", integer=True, min_n_ticks=1)
 
 
-def _draw_effect(
-    name: str, gene: Gene, scored: Sequence[Entry], winner: Entry, axes: "Axes"
-) -> None:
+def _draw_effect(name: str, gene: Gene, scored: Sequence[Entry], winner: Entry, axes: Axes) -> None:
     def place(entry: Entry) -> object:
         value = _value(entry, name)
         return gene.options.index(json.dumps(value)) if isinstance(gene, Choice) else value
@@ -187,7 +185,7 @@ def _draw_effect(
     axes.plot(place(winner), winner.outcome.score, "o", color=ORANGE)  # type: ignore[arg-type]
 
 
-def _draw_curves(finals: Finals, axes: "Axes") -> None:
+def _draw_curves(finals: Finals, axes: Axes) -> None:
     for label, runs, colour in (
         ("Winner", finals.winner, BLUE),
         ("Defaults", finals.defaults, GREY),
@@ -196,7 +194,7 @@ def _draw_curves(finals: Finals, axes: "Axes") -> None:
     count_ticks(axes)
 
 
-def _draw_band(label: str, runs: Runs, colour: str, axes: "Axes") -> None:
+def _draw_band(label: str, runs: Runs, colour: str, axes: Axes) -> None:
     if curves := [np.array(each.curve).T for each in runs.outcomes if each.curve]:
         grid = np.linspace(min(c[0, 0] for c in curves), max(c[0, -1] for c in curves), 50)
         values = np.array([np.interp(grid, steps, returns) for steps, returns in curves])

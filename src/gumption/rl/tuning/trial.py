@@ -39,7 +39,7 @@ class Order:
     episode_seeds: Sequence[int]
     rungs: Sequence[int] = ()
     """The steps at which it is compared with its `rivals`, and pruned if far behind."""
-    rivals: Sequence["FrozenTrial"] = ()
+    rivals: Sequence[FrozenTrial] = ()
     seconds: float = math.inf
     wants_policy: bool = False
     label: Any = None
@@ -99,7 +99,7 @@ def _train(order: Order, clock: Stopwatch, here: Workers) -> Outcome:
     )
 
 
-def _is_hopeless(rungs: Sequence[tuple[int, float]], rivals: Sequence["FrozenTrial"]) -> bool:
+def _is_hopeless(rungs: Sequence[tuple[int, float]], rivals: Sequence[FrozenTrial]) -> bool:
     """Optuna's pruner decides, on a copy of the earlier batches, so no storage is shared."""
     if len(rivals) < _FEWEST_RIVALS:
         return False

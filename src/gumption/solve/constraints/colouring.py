@@ -64,7 +64,7 @@ class _Bounds:
                 if self.upper < upper:
                     break
 
-    def _trying(self, count: int) -> Generator[None, None, None]:
+    def _trying(self, count: int) -> Generator[None]:
         """A vertex with fewer neighbours than colours can be left until last."""
         core = list(itertools.dropwhile(lambda vertex: self._peeled[vertex] < count, self._peeled))
         size = count * (len(core) + 2 * sum(map(self._peeled.__getitem__, core)))

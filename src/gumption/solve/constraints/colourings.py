@@ -120,7 +120,7 @@ class Colouring(Outcome):
             Section(f"Why it needs at least {self.lower}", clique, rows=rows),
         ]
 
-    def _draw(self, figure: "Figure") -> None:
+    def _draw(self, figure: Figure) -> None:
         from matplotlib import colormaps
 
         axes, count = figure.add_axes((0, 0, 1, 1), aspect="equal"), len(self.best)

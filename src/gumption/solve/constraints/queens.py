@@ -94,7 +94,7 @@ class Queens(Outcome):
     def _efforts(self) -> list[Effort]:
         return [each.effort for each in self.attempts]
 
-    def _draw(self, columns: Sequence[int], axes: "Axes") -> None:
+    def _draw(self, columns: Sequence[int], axes: Axes) -> None:
         edges = 0.5, self.size + 0.5, self.size + 0.5, 0.5
         shades = np.indices((self.size,) * 2).sum(axis=0) % 2 * (self.size <= _LARGEST_DRAWN)
         axes.imshow(shades, cmap="Greys", vmin=0, vmax=6, extent=edges, interpolation="none")

@@ -89,7 +89,7 @@ class Search:
         yield from (None for ending in self._advance(part, unused, 1) if ending == PAUSED)
         self._is_consistent = bool(self.tally["found"])
 
-    def solving(self, most: int, *, keeps: bool = True) -> Generator[None, None, None]:
+    def solving(self, most: int, *, keeps: bool = True) -> Generator[None]:
         yield from self.narrowing()
         mark, parts, is_complete = int(self.tally["changes"]), self.compiled.parts, True
         # Before any part is counted at length, see that each has a solution.

@@ -181,7 +181,7 @@ def _drawn(digits: str) -> str:
     return "\n------+-------+------\n".join("\n".join(lines[at : at + 3]) for at in (0, 3, 6))
 
 
-def _draw(puzzle: Puzzle, solution: str, figure: "Figure") -> None:
+def _draw(puzzle: Puzzle, solution: str, figure: Figure) -> None:
     axes = figure.add_axes((0.01, 0.01, 0.98, 0.98), xlim=(0, 9), ylim=(9, 0), frame_on=False)
     axes.set(xticks=[], yticks=[])
     widths = [0.5 if line % 3 else 1.8 for line in range(10)]

@@ -142,7 +142,7 @@ def _board(name: str, moves: str, line: str) -> Chart:
     return composite(name, (4.2, 3.9), partial(_draw_board, moves, line))
 
 
-def _draw_board(moves: str, line: str, figure: "Figure") -> None:
+def _draw_board(moves: str, line: str, figure: Figure) -> None:
     from matplotlib.patches import Circle
 
     axes, game = figure.add_axes((0.02, 0.08, 0.96, 0.9), yticks=[]), moves + line

@@ -142,7 +142,7 @@ class Decision(Outcome):
     def __repr__(self) -> str:
         return f"Decision(best={self.best!r}, value={self.value}, exact={self.exact})"
 
-    def _draw(self, measure: str, axes: "Axes") -> None:
+    def _draw(self, measure: str, axes: Axes) -> None:
         values = [getattr(each, measure) for each in self.attempts]
         draw_bars(values, [not each.stopped_by for each in self.attempts], axes)
 

@@ -72,7 +72,7 @@ def play(
                 move = _engines(game, state, depth, seconds or 1.0, say, progress)
             moves.append(move)
             state = game.play(state, move)
-    except (EOFError, KeyboardInterrupt):
+    except EOFError, KeyboardInterrupt:
         return Match(moves=moves, gain=None)
     say(f"\n{show(state)}")
     return Match(moves=moves, gain=-outcome if second else outcome)

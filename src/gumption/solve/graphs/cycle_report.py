@@ -118,7 +118,7 @@ def write_cycle_report(
     members = ((node, place) for place, nodes in enumerate(result.components, 1) for node in nodes)
     run.write_table("components", ("node", "component"), members)
 
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         lengths = np.flatnonzero(result.by_length)
         stride = 1 + int(np.ptp(lengths)) // 100
         bins = np.arange(lengths[0] - 0.5, lengths[-1] + stride, stride).tolist()

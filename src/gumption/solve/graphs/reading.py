@@ -92,7 +92,7 @@ def _of_tuples(
         ends = numbered((end for edge in edges for end in (edge[0], edge[1])), nodes)
         costs = (float(edge[2]) if len(edge) > 2 else 1.0 for edge in edges)
         weights = np.fromiter(costs, float) if weighted else None
-    except (TypeError, ValueError, LookupError):
+    except TypeError, ValueError, LookupError:
         raise InputError(
             "Each edge is two hashable nodes, and perhaps a number as its cost."
         ) from None

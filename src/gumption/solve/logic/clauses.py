@@ -23,7 +23,7 @@ class Clause:
 
     literals: Literals
     rule: str
-    parents: tuple["Clause", ...] = ()
+    parents: tuple[Clause, ...] = ()
     binding: Binding = field(default_factory=dict)
     is_from_goal: bool = False
 

@@ -7,12 +7,11 @@ and a number in a clause. An atom has the shape of a term.
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 Term = Any
 Binding = dict[Any, Term]
 Place = tuple[int, ...]
-Item = TypeVar("Item")
 
 EQUALS = "="
 
@@ -117,7 +116,7 @@ def text_of(term: Term) -> str:
     return f"{term[0]}({', '.join(map(text_of, term[1:]))})" if len(term) > 1 else str(term[0])
 
 
-class Index(Generic[Item]):
+class Index[Item]:
     """Items filed under terms, by the symbols at the top of each term and of its arguments."""
 
     def __init__(self) -> None:

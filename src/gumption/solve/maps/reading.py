@@ -75,7 +75,7 @@ def _array(source: Any) -> Array:
         cells = np.asarray(source)
         if cells.ndim == 2:
             return cells if cells.dtype == bool else cells.astype(float)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         pass
     raise InputError("A map is a file, or rows of equal length that hold costs or booleans.")
 
@@ -114,7 +114,7 @@ def _image(path: Path, most: int) -> Array:
         if image.mode.startswith("I"):  # Sixteen bits, which a conversion would clip.
             return np.asarray(image) >= 2**15
         brightness, opacity = np.moveaxis(np.asarray(image.convert("RGBA").convert("LA")), 2, 0)
-    except (OSError, SyntaxError, Image.DecompressionBombError):
+    except OSError, SyntaxError, Image.DecompressionBombError:
         raise InputError(f"{path} is not an image that can be read.") from None
     return (brightness >= 128) | (opacity < 128)
 

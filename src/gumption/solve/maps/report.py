@@ -69,7 +69,7 @@ class GridPath(Solution, Pictured):
             cells[y, x] = marks
         return "\n".join("".join(row).rstrip() for row in cells)
 
-    def _draw(self, attempt: Attempt, axes: "Axes") -> None:
+    def _draw(self, attempt: Attempt, axes: Axes) -> None:
         area, explored = self.area, self._explored(attempt)[..., None]
         lateness = explored / np.float32(explored.max())
         pixels = np.where(explored, _EARLY + lateness * np.subtract(_LATE, _EARLY), 255)

@@ -77,7 +77,7 @@ class Scenarios(Outcome):
         effort = chart("effort", "Optimal length", "States generated", self._draw)
         return [Section("Effort", "A dot for each problem, up to a thousand.", effort)]
 
-    def _draw(self, axes: "Axes") -> None:
+    def _draw(self, axes: Axes) -> None:
         some = self.answers[thinned(len(self.answers))]
         axes.plot([a.stated for a in some], [a.generated for a in some], ".", color=BLUE)
 

@@ -59,7 +59,7 @@ def numbers_in(given: Any, option: str, names: str) -> Array:
         numbers = np.array(getattr(words, "coords", [words])[0], float)
         if numbers.shape == (names.count(",") + 1,) and (np.abs(numbers) < LARGEST).all():
             return numbers
-    except (TypeError, ValueError, OverflowError, NotImplementedError):
+    except TypeError, ValueError, OverflowError, NotImplementedError:
         pass
     raise InputError(f"{option} takes the numbers {names}, but was given {given!r:.60}.")
 
@@ -95,7 +95,7 @@ def _geojson(item: Mapping[str, Any], name: str) -> Iterator[Any]:
         try:
             with np.errstate(invalid="ignore"):
                 yield shape({"type": kind, "coordinates": item["coordinates"]})
-        except (ShapelyError, ValueError, TypeError, LookupError, OverflowError):
+        except ShapelyError, ValueError, TypeError, LookupError, OverflowError:
             raise InputError(
                 f"{name}: {dict(item)!r:.100} is not a GeoJSON shape. "
                 'A polygon is {"type": "Polygon", "coordinates": [[[0, 0], [1, 0], [0, 1]]]}.'

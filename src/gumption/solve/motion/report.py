@@ -144,7 +144,7 @@ class RobotPath(Pictured):
     def __repr__(self) -> str:
         return f"RobotPath(status={self.status!r}, length={self.length})"
 
-    def _draw(self, attempts: Sequence[Attempt], sketch: Array, axes: "Axes") -> None:
+    def _draw(self, attempts: Sequence[Attempt], sketch: Array, axes: Axes) -> None:
         world = shapely.box(*self.scene.bounds)
         _fill(axes, world - self.scene.free, "#dfe3e8")
         _fill(axes, self.scene.obstacles, GREY)
@@ -174,7 +174,7 @@ def _feature(attempt: Attempt) -> dict[str, Any]:
     return {"type": "Feature", "properties": properties, "geometry": line}
 
 
-def _fill(axes: "Axes", area: Any, colour: str) -> None:
+def _fill(axes: Axes, area: Any, colour: str) -> None:
     from matplotlib.patches import PathPatch
     from matplotlib.path import Path
 

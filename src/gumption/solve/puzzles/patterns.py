@@ -22,7 +22,7 @@ from gumption.core.workers import default_count
 _LARGEST_TABLE, _LARGEST_GROUP = 2**24, 6
 _CELL_BITS = 5
 
-_loaded: dict["Shape", Array] = {}
+_loaded: dict[Shape, Array] = {}
 
 
 class Shape(NamedTuple):

@@ -33,7 +33,7 @@ class _OwnProblem:
             hash(child)
             if cost >= 0:
                 return child, cost
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             pass
         raise InputError(
             f"successors({state!r:.60}) gave {move!r:.100}. Each must be (action, state, cost), "

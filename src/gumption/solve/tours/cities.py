@@ -55,7 +55,7 @@ def central_angles(latitudes: Floats, longitudes: Floats) -> Floats:
     return np.asarray(2 * np.arcsin(np.minimum(chords / 2, 1, out=chords), out=chords))
 
 
-def from_table(table: "Table", name: str, most: int) -> Cities:
+def from_table(table: Table, name: str, most: int) -> Cities:
     check_count(len(table), most, table.source)
     latitude, longitude = table.find(*_LATITUDE), table.find(*_LONGITUDE)
     axes = [longitude, latitude] if latitude and longitude else _coordinate_columns(table)
@@ -68,7 +68,7 @@ def from_table(table: "Table", name: str, most: int) -> Cities:
     return Cities(name, labels, _EARTH_RADIUS_KM * angles, points, on_globe=True)
 
 
-def _coordinate_columns(table: "Table") -> list[str]:
+def _coordinate_columns(table: Table) -> list[str]:
     x, y, z = map(table.find, "xyz")
     if x and y:
         return [x, y, z] if z else [x, y]
@@ -83,12 +83,12 @@ def _coordinate_columns(table: "Table") -> list[str]:
     return numeric
 
 
-def _is_index(table: "Table", name: str) -> bool:
+def _is_index(table: Table, name: str) -> bool:
     counts_up = bool((np.diff(table.numbers(name, gaps=True)) == 1).all())
     return name == table.find(*_LABELS) or (counts_up and len(table.names) > 2)
 
 
-def _labels(table: "Table", axes: Sequence[str]) -> Sequence[int | str]:
+def _labels(table: Table, axes: Sequence[str]) -> Sequence[int | str]:
     """A column that tells the cities apart, or else their row numbers."""
     words = (name for name in table.names if not table.holds_numbers(name))
     name = table.find(*_LABELS) or next(words, None)

@@ -118,7 +118,7 @@ class Tour(Pictured):
         return f"Tour({len(self.tour)} cities, length={self.length})"
 
 
-def _draw_tour(result: Tour, axes: "Axes") -> None:
+def _draw_tour(result: Tour, axes: Axes) -> None:
     cities, order = result.cities, result.attempts[0].order
     positions = (
         _fitted_positions(cities.distances) if cities.positions is None else cities.positions
@@ -143,7 +143,7 @@ def _fitted_positions(distances: Floats) -> Floats:
     return np.asarray(directions[:, leading] * np.sqrt(sizes[leading].clip(0)))
 
 
-def _draw_progress(result: Tour, axes: "Axes") -> None:
+def _draw_progress(result: Tour, axes: Axes) -> None:
     for attempt, colour in zip(result.attempts, SERIES, strict=False):
         assert attempt.search
         _, seconds, lengths = zip(*attempt.search.history, strict=True)

@@ -81,7 +81,7 @@ def _read(source: Any, hints: Mapping[str, object] | None, most: int) -> Cities:
         try:
             points = np.asarray(source, float)
             source = pd.DataFrame(points, columns=list("xyz"[: max(2, points.shape[1])]))
-        except (ValueError, TypeError, IndexError):
+        except ValueError, TypeError, IndexError:
             raise InputError("Expected a file, a DataFrame, or rows of x and y.") from None
     return from_table(read_table(source, hints), Path(source).stem if is_file else "points", most)
 

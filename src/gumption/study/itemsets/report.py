@@ -147,14 +147,14 @@ def write_baskets_report(run: RunFolder, result: Patterns, command: str) -> None
 
 
 def _commonest(title: str, counts: dict[Itemset, int]) -> Section:
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         axes.barh(range(len(counts)), list(counts.values()), color=BLUE)
 
     picture = bar_panels(title, [", ".join(each)[:45] for each in counts], {"Baskets": draw})
     return Section(f"The commonest {title}", picture=picture, wide=True)
 
 
-def _draw_rules(rules: Sequence[Rule], axes: "Axes") -> None:
+def _draw_rules(rules: Sequence[Rule], axes: Axes) -> None:
     *_, supports, confidences, lifts = zip(*rules[thinned(len(rules))], strict=True)
     sizes = [4 + 60 * (lift / max(lifts)) ** 2 for lift in lifts]
     axes.scatter(supports, confidences, sizes, BLUE, alpha=0.5, linewidths=0)

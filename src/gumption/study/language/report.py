@@ -100,7 +100,7 @@ def write_ngram_report(
     if result.score:
         perplexities = [*lower, result.score.mean]
 
-        def draw(axes: "Axes") -> None:
+        def draw(axes: Axes) -> None:
             bars = axes.bar(
                 list(map(str, range(1, len(perplexities) + 1))), perplexities, color=BLUE
             )

@@ -50,7 +50,7 @@ class Contest:
 
     def predicted(self, outputs: Sequence[Outputs]) -> NDArray[Any]:
         shares = (self.task.shares(fold.training[1]) for fold in self.folds)
-        return np.concatenate(list(map(self.task.decide, outputs, shares)))
+        return np.concatenate(list(map(self.task.decide, outputs, shares, strict=True)))
 
     def merits(self, outputs: Sequence[Outputs]) -> NDArray[np.float64]:
         return self.task.merits(self.y, self.predicted(outputs))
@@ -87,7 +87,7 @@ class Entry:
     rows: int | None = None
     """How many it learned from in a fold, if that was not all."""
     tried: Sequence[tuple[Settings, float]] = ()
-    voters: Sequence["Entry"] = ()
+    voters: Sequence[Entry] = ()
 
     @property
     def title(self) -> str:

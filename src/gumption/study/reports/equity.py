@@ -29,7 +29,7 @@ def _remedies_section(remedies: Sequence[Remedy]) -> Section:
     def size(gap: Gap | None) -> str:
         return percent(gap.size if gap else None, with_interval=True)
 
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         for remedy, colour in zip(remedies, SERIES, strict=False):
             if gap := remedy.opportunity:
                 level, marker = remedy.accuracy.mean, "s" if remedy.thresholds else "o"

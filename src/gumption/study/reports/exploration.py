@@ -108,7 +108,7 @@ def cluster_sections(data: Dataset, clusters: Clusters) -> list[Section]:
         for each in clusters.methods
     ]
 
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         axes.plot(list(clusters.silhouettes), list(clusters.silhouettes.values()), "o-", color=BLUE)
         axes.plot(clusters.k, clusters.silhouettes[clusters.k], "o", color=ORANGE, markersize=10)
         axes.plot(clusters.k, clusters.by_chance, "x", color=GREY, label="With no structure")
@@ -171,7 +171,7 @@ def _balance(data: Dataset) -> Section:
     )
 
 
-def _heat_map(values: Any, names: Sequence[str], figure: "Figure") -> None:
+def _heat_map(values: Any, names: Sequence[str], figure: Figure) -> None:
     axes = figure.add_axes((0.22, 0.01, 0.77, 0.77), xticks=[], yticks=[])
     axes.imshow(values, "RdBu_r", vmin=-1, vmax=1, aspect="auto", interpolation="none")
     axes.set_axis_off()
@@ -185,7 +185,7 @@ def _heat_map(values: Any, names: Sequence[str], figure: "Figure") -> None:
         axes.text(column, row, f"{value:.2f}", size=size, color=colour, ha="center", va="center")
 
 
-def _scatter(points: Any, groups: Any, legend: Sequence[str], axes: "Axes") -> None:
+def _scatter(points: Any, groups: Any, legend: Sequence[str], axes: Axes) -> None:
     from matplotlib.ticker import EngFormatter
 
     if (np.abs(points[:, 1]) >= 1e4).any():  # Or the digits push the label off the figure.

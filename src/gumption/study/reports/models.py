@@ -116,7 +116,7 @@ def family_sections(data: Dataset, family: Family, entry: Entry, seed: int) -> l
 
 
 def _intervals(scores: Sequence[Score], colours: Sequence[str]) -> Any:
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         means, lows, highs = np.array([(s.mean, s.low, s.high) for s in scores]).clip(-1).T
         axes.hlines(range(len(scores)), lows, highs, list(colours), linewidth=3, alpha=0.5)
         axes.scatter(means, range(len(scores)), color=colours)
@@ -151,7 +151,7 @@ def _tree_sections(
     task, nodes = data.task, learner.tree_
     owners = [(feature, name) for feature in preparation.features for name in feature.flag_names]
 
-    def draw_sizes(axes: "Axes") -> None:
+    def draw_sizes(axes: Axes) -> None:
         for key, colour in (("depth", BLUE), ("pruning", ORANGE)):
             own = {
                 f"{s[key]:g}" + "\nα" * (key == "pruning"): score
@@ -170,7 +170,7 @@ def _tree_sections(
             return f"{likeliest[:16]}\n{value.max():.0%} of {rows}"
         return f"{y.mean() + y.std() * value[0]:.4g}\n{rows}"
 
-    def compose(figure: "Figure") -> None:
+    def compose(figure: Figure) -> None:
         axes = figure.add_axes((0, 0, 1, 1), xlim=(0, 1), ylim=(3.35, -0.35))
         axes.set_axis_off()
         pending = [(0, 0.5, 0)]

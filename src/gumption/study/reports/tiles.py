@@ -25,7 +25,7 @@ def tiled(
 ) -> Chart:
     rows = -(-len(tiles) // _ACROSS)
 
-    def compose(figure: "Figure") -> None:
+    def compose(figure: Figure) -> None:
         from matplotlib.patches import Patch
 
         top = 1 - 0.3 * bool(legend) / figure.get_figheight()
@@ -46,13 +46,13 @@ def tiled(
     return composite(name, (10, height * rows + 0.3 * bool(legend)), compose)
 
 
-def feature_tile(column: "pd.Series[Any]", groups: NDArray[np.intp], count: int) -> Tile:
+def feature_tile(column: pd.Series[Any], groups: NDArray[np.intp], count: int) -> Tile:
     """By group: densities over box plots for numbers, and shares for the commonest categories."""
     present = ~np.isnan(as_numbers(column)) if is_measured(column) else column.notna().to_numpy()
     present = present & (groups < count)
     column, groups = column[present], groups[present]
 
-    def numbers(axes: "Axes", x: float, y: float) -> None:
+    def numbers(axes: Axes, x: float, y: float) -> None:
         values = as_numbers(column)
         ends = column.quantile([0.005, 0.995], interpolation="nearest")
         low, high = np.quantile(values, [0.005, 0.995], method="nearest")
@@ -85,7 +85,7 @@ def feature_tile(column: "pd.Series[Any]", groups: NDArray[np.intp], count: int)
         for place, end, side in zip((x, x + 1), ends, ("left", "right"), strict=True):
             axes.text(place, y + 1.12, shown(end, 3), size=7, color=GREY, ha=side)
 
-    def categories(axes: "Axes", x: float, y: float) -> None:
+    def categories(axes: Axes, x: float, y: float) -> None:
         shares = pd.crosstab(column.to_numpy(), groups, normalize="columns")
         shares = shares.loc[shares.sum(axis=1).nlargest(_BARS).index]
         levels = y + 0.02 + np.arange(len(shares)) * 1.1 / _BARS
@@ -101,7 +101,7 @@ def feature_tile(column: "pd.Series[Any]", groups: NDArray[np.intp], count: int)
 
 
 def confusion_tile(counts: NDArray[np.int64]) -> Tile:
-    def draw(axes: "Axes", x: float, y: float) -> None:
+    def draw(axes: Axes, x: float, y: float) -> None:
         shares, size = counts / counts.sum(axis=1, keepdims=True).clip(1), len(counts)
         edges = np.linspace(0, 1, size + 1)
         axes.pcolormesh(x + edges, y + 0.02 + edges, shares, cmap="Blues", vmin=-0.1, vmax=1.8)

@@ -121,7 +121,7 @@ def trade_off_sections(points: Sequence[Mapping[str, Any]], chosen: int) -> list
     if any(value is None for point in points for value in point.values()):
         return []
 
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         places = [(point["false_per_picture"], 100 * point["recall"]) for point in points]
         axes.plot(*zip(*places, strict=True), "o-", color=BLUE, clip_on=False)
         for number in legible(places, np.ptp(places, axis=0)):

@@ -18,7 +18,7 @@ class Groups(NamedTuple):
     totals: NDArray[Any]
     """The highest sum that the last stage gave any of them."""
 
-    def only(self, chosen: NDArray[np.bool_]) -> "Groups":
+    def only(self, chosen: NDArray[np.bool_]) -> Groups:
         return Groups(self.boxes[chosen], self.counts[chosen], self.totals[chosen])
 
 

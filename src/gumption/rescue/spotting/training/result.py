@@ -72,7 +72,7 @@ def write_training_report(run: RunFolder, result: TrainedSpotter, command: str) 
     steps = np.minimum(ROUND * np.arange(1, len(result.losses) + 1), result.steps)
     run.write_table("losses", ("step", "loss"), zip(steps.tolist(), result.losses, strict=True))
 
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         axes.plot(steps, result.losses, ".-", color=BLUE)
         count_ticks(axes)
 

@@ -115,7 +115,7 @@ def _rejections(result: Trained) -> Section:
         )
     stages, rejected = np.arange(1, len(meeting) + 1), 100 * (meeting - passing)
 
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         axes.bar(stages, rejected / meeting[0], color=BLUE, label="Of all that were tried")
         own = rejected / np.where(meeting > 0, meeting, np.nan)
         axes.plot(stages, own, "o-", color=ORANGE, label="Of those that reach it")
