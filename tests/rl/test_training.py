@@ -1,6 +1,7 @@
 import csv
 import json
 import signal
+import sys
 from pathlib import Path
 
 import gymnasium as gym
@@ -157,3 +158,9 @@ def test_tensorboard_gets_returns_and_losses():
     [events] = (result.run / "tensorboard").iterdir()
     for tag in (b"return/training", b"return/validation", b"learner/q_loss"):
         assert tag in events.read_bytes()
+
+
+def test_a_python_with_no_box2d_is_told_how_to_get_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "Box2D", None)
+    with pytest.raises(InputError, match=r"needs Box2D.*Use Python 3\.14"):
+        train("LunarLander-v3")

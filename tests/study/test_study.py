@@ -107,27 +107,61 @@ def test_predict_reads_another_spelling_and_names_labels_that_it_never_saw(finis
         predict(finished[1], new.rename(columns={"ward": "wart"}))
 
 
+def vote_of_all(data, turns=(-1,)):
+    """Every family that suits the table, with these of its settings."""
+    suited = families(0, with_words=bool(data.texts))
+    every = {f.name: f for f in suited if data.task.classes or f.for_values}
+    voters = [
+        Entry(name, "all", [], None, family.candidates[turn % len(family.candidates)])
+        for name, family in every.items()
+        for turn in (turns[:1] if name == "neural network" else turns)
+    ]
+    return Recipe(Entry("vote", "all", [], None, voters=voters), every, data.y, 999, 0).fit(data)
+
+
+def reopened(model, folder):
+    storage.save(folder, storage.Stored("state", [model], {storage.PLAIN: storage.Point(0)}))
+    return storage.load(folder).models[0]
+
+
+def assert_alike(loaded, model, frame):
+    for own, original in zip(loaded.members, model.members, strict=True):
+        outputs = (replace(model, members=[each]).outputs(frame) for each in (own, original))
+        assert next(outputs) == pytest.approx(next(outputs), abs=1e-4), original.learner
+
+
 @pytest.mark.parametrize("target", ["state", "risk", "ward"])
-def test_every_family_learns_and_survives_storage(target, tmp_path):
+def test_every_family_learns_and_predicts_from_its_arrays_as_scikit_learn_did(target, tmp_path):
     frame = patients(150).assign(hint=lambda f: (f["ward"] == "east") + 2.0 * (f["ward"] == "west"))
     data = data_of(frame, target, {"state": ["risk"], "risk": ["state"]}.get(target, []))
-    every = {f.name: f for f in families(0, with_words=False) if data.task.classes or f.for_values}
-    voters = [Entry(name, "all", [], None, family.candidates[-1]) for name, family in every.items()]
-    model = Recipe(Entry("vote", "all", [], None, voters=voters), every, data.y, 999, 0).fit(data)
-    storage.save(tmp_path, storage.Stored(target, [model], {}))
-    [loaded] = storage.load(tmp_path).models
-    assert loaded.outputs(data.frame) == pytest.approx(model.outputs(data.frame))
-    for name, member in zip(every, loaded.members, strict=True):
-        alone = replace(loaded, members=[member])
-        assert data.task.score(data.y, alone.decide(alone.outputs(data.frame))).mean > 0.6, name
+    model = vote_of_all(data)
+    for member in model.members:
+        alone = replace(model, members=[member])
+        score = data.task.score(data.y, alone.decide(alone.outputs(data.frame)))
+        assert score.mean > 0.6, member.learner
+    model = vote_of_all(data, (-1, 0, 2, 3))
+    strange = data.frame.assign(weight=np.nan).mask(np.eye(*data.frame.shape, dtype=bool))
+    assert_alike(reopened(model, tmp_path), model, pd.concat([data.frame, strange]))
 
 
-def test_a_stored_learner_of_another_kind_is_refused(tmp_path):
+def test_a_model_of_texts_predicts_from_its_arrays_as_scikit_learn_did(tmp_path):
+    frame = patients(150)
+    frame["note"] = [
+        f"on day {n} the patient seemed {s} to us" for n, s in enumerate(frame["state"])
+    ]
+    data = data_of(frame, "state", ["risk"])
+    assert data.texts
+    model = vote_of_all(data)
+    assert_alike(reopened(model, tmp_path), model, data.frame)
+
+
+def test_trees_that_do_not_hold_together_are_refused_and_not_walked():
     [model] = storage.load(FORMAT_1).models
-    stranger = replace(model, members=[replace(model.members[0], learner=print)])
-    storage.save(tmp_path, storage.Stored("state", [stranger], {}))
-    with pytest.raises(InputError, match=r"builtins\.print"):
-        storage.load(tmp_path)
+    forest = next(each.learner for each in model.members if each.learner.kind == "forest")
+    for name, wrong in {"children": 0, "features": 999, "roots": -1, "outputs": 7}.items():
+        arrays = forest.arrays | {name: np.full_like(forest.arrays[name], wrong)}
+        with pytest.raises(InputError, match="damaged"):
+            replace(forest, arrays=arrays).predict_proba(np.zeros((1, 20)))
 
 
 def test_a_model_in_format_1_still_predicts():

@@ -85,7 +85,7 @@ def _by_lookup(codes: NDArray[np.float64], feature: Feature, classes: Codes) -> 
     column = pd.Series(codes)
     is_fine = feature.categories is None and column.nunique() > 16
     bins = pd.factorize(binned(column, 16) if is_fine else column, use_na_sentinel=False)[0]
-    counts = np.tile(np.bincount(classes) / len(classes), (bins.max() + 1, 1))
+    counts = np.tile(np.bincount(classes) / len(classes), (int(bins.max()) + 1, 1))
     np.add.at(counts, (bins[::2], classes[::2]), 1)
     return np.asarray((counts / counts.sum(axis=1, keepdims=True))[bins[1::2]])
 

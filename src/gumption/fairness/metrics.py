@@ -195,7 +195,7 @@ def _gap(rate: str, names: Sequence[str], cells: Codes, resampled: Codes) -> Gap
 
 def _homogeneity(hits: Codes, trials: Codes) -> float:
     """Pearson's statistic against shuffles of the rows, which holds for small groups too."""
-    shuffled = np.random.default_rng(0).multivariate_hypergeometric(trials, hits.sum(), 4999)
+    shuffled = np.random.default_rng(0).multivariate_hypergeometric(trials, int(hits.sum()), 4999)
     spreads = (
         (np.vstack([hits, shuffled]) - trials * hits.sum() / trials.sum()) ** 2 / trials
     ).sum(axis=1)

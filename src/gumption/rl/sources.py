@@ -1,7 +1,7 @@
 """From an id, an environment or a factory to a function that makes independent copies."""
 
 import copy
-import importlib
+import importlib.util
 import sys
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -89,6 +89,11 @@ def _from_spec(spec: EnvSpec, env_args: dict[str, Any], render_mode: str | None)
     arguments = {"disable_env_checker": True, **env_args}
     if render_mode or "render_mode" in {**spec.kwargs, **env_args}:
         arguments["render_mode"] = render_mode
+    if ".box2d." in str(spec.entry_point) and not importlib.util.find_spec("Box2D"):
+        raise InputError(
+            f"{spec.id} needs Box2D, which has no wheel for Python 3.15 yet. Use Python 3.14, or "
+            'install SWIG and a C++ compiler, and run: pip install "gymnasium[box2d]"'
+        )
     return gym.make(spec, **arguments)
 
 

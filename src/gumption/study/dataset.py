@@ -104,7 +104,7 @@ def deal(data: Dataset, parts: int, *seed: int) -> Rows:
     copies, distinct = pd.factorize(hashes)
     if 2 * len(distinct) < len(copies) or len(distinct) < FEWEST_ROWS:
         copies = np.arange(len(copies))
-    labels = np.empty(copies.max() + 1)
+    labels: NDArray[Any] = np.empty(copies.max() + 1)
     labels[copies] = data.y
     if not (data.task and data.task.classes):
         labels = labels.argsort().argsort() * 10 // len(labels) * bool(data.task)

@@ -90,7 +90,7 @@ class Track:
         turns = self.spacing * self.curvature.take(np.arange(first, stop), mode="wrap")
         headings = turns.cumsum() - turns
         chords = self.spacing * np.sinc(turns / (2 * np.pi)) * np.exp(1j * (headings + turns / 2))
-        return chords.cumsum() - chords, headings
+        return np.asarray(chords.cumsum() - chords, complex), headings
 
     def locate(self, distance: Any, offset: Any = 0.0) -> tuple[Any, Any]:
         """The point `offset` metres left of the centre line, and the track's heading there."""

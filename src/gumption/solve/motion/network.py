@@ -105,5 +105,5 @@ def shortcut(are_clear: Callable[[Array, Array], Array], way: Array) -> Array:
     kept = [0]
     while (at := kept[-1]) < len(way) - 1:
         in_sight = np.flatnonzero(are_clear(way[at], way[at + 1 :]))
-        kept.append(at + 1 + in_sight.max(initial=0))
+        kept.append(at + 1 + int(in_sight.max(initial=0)))
     return way[kept]

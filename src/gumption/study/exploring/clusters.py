@@ -149,7 +149,7 @@ def _matching(labels: Labels, y: NDArray[Any]) -> Labels:
     """For each cluster, its class. Noise, at the end, has none."""
     from scipy.optimize import linear_sum_assignment
 
-    size, kept = max(labels.max(), y.max()) + 1, labels >= 0
+    size, kept = int(max(labels.max(), y.max())) + 1, labels >= 0
     return np.append(linear_sum_assignment(-confusion(labels[kept], y[kept], size))[1], -1)
 
 

@@ -100,9 +100,8 @@ def _explained(values: NDArray[Any], is_category: bool, y: NDArray[Any]) -> floa
         ).clip(1)
         return float(1 - ((means[bins[1::2]] - y[1::2]) ** 2).mean() / (y.var() or 1))
     if is_category:
-        guesses = confusion(bins[::2], y[::2], max(bins.max(), y.max()) + 1).argmax(axis=1)[
-            bins[1::2]
-        ]
+        size = int(max(bins.max(), y.max())) + 1
+        guesses = confusion(bins[::2], y[::2], size).argmax(axis=1)[bins[1::2]]
     else:  # The nearest value, since bins would blur a sharp edge.
         known, order = np.nan_to_num(values, nan=-99), np.nan_to_num(values[::2], nan=-99).argsort()
         guesses = y[::2][order][

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from gumption.study.models.families import Context, Family, Settings
 from gumption.study.models.preparation import Matrices, Preparation, View
 from gumption.study.models.scoring import Outputs, Task
+from gumption.study.portable.learners import chances
 
 _CHUNK = 50_000
 
@@ -37,11 +38,8 @@ class Fitted:
         if hasattr(self.learner, "predict_proba"):
             outputs[:, self.learner.classes_] = self.learner.predict_proba(x)
             return outputs
-        from scipy.special import softmax
-
         margins = self.learner.decision_function(x)
-        margins = np.column_stack([-margins, margins]) / 2 if margins.ndim == 1 else margins
-        outputs[:, self.learner.classes_] = softmax(self.sharpness * margins, axis=1)
+        outputs[:, self.learner.classes_] = chances(margins, self.sharpness)
         return outputs
 
 
@@ -94,8 +92,8 @@ def fit(
     if weights is not None and has_fit_parameter(learner, "sample_weight"):
         extra = {"sample_weight": weights[:most_rows]}
     elif weights is not None:
-        chances = weights[:most_rows] / weights[:most_rows].sum()
-        drawn = np.random.default_rng(seed).choice(len(y), len(y), p=chances)
+        shares = weights[:most_rows] / weights[:most_rows].sum()
+        drawn = np.random.default_rng(seed).choice(len(y), len(y), p=shares)
         x, y = x[drawn], y[drawn]
     if family.view == "codes":  # A column that is all gaps here has no bins.
         x = np.where(np.isnan(x).all(axis=0), 0, x)

@@ -39,7 +39,7 @@ def repeats(matrices: Matrices) -> list[Repeat]:
             first = firsts.setdefault(pattern.tobytes(), feature)
             if matrices.is_category[[first, feature]].any():
                 likeness[feature, first] = 1
-    closest = np.abs(np.tril(likeness, -1)).argmax(axis=1) if len(likeness) else []
+    closest: Any = np.abs(np.tril(likeness, -1)).argmax(axis=1) if len(likeness) else []
     return [
         Repeat(feature, int(other), float(likeness[feature, other]))
         for feature, other in enumerate(closest)

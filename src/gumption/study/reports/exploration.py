@@ -127,7 +127,7 @@ def cluster_sections(data: Dataset, clusters: Clusters) -> list[Section]:
         points = np.column_stack(
             [as_numbers(data.frame[n].iloc[:MOST_ROWS]) for n in pair.features]
         )
-        legend = [f"Cluster {n + 1}" for n in range(min(len(SERIES), pair.labels.max() + 1))]
+        legend = [f"Cluster {n + 1}" for n in range(min(len(SERIES), int(pair.labels.max()) + 1))]
         scatter = partial(_scatter, points, pair.labels[:MOST_ROWS], legend)
         text = f"k-means on {' and '.join(pair.features)} alone"
         text += (
