@@ -95,10 +95,17 @@ def patterns(options: argparse.Namespace) -> Iterator[str]:
     yield table([*header, "Half", "Ahead"], rows)
 
 
+def _along(line: shapely.LineString, most_apart: float) -> np.ndarray:
+    """Shapely's `interpolate` would walk the whole line for each point."""
+    corners = shapely.get_coordinates(line)
+    reached = np.append(0, np.hypot(*np.diff(corners, axis=0).T).cumsum())
+    marks = np.linspace(0, line.length, int(np.ceil(line.length / most_apart)) + 1)
+    return np.column_stack([np.interp(marks, reached, axis) for axis in corners.T])
+
+
 def _likelihood_seen(lines: list, centres: np.ndarray, heat: np.ndarray) -> float:
     """SAREnv's score: the cells whose centres are in sight of a point every 15 m."""
-    steps = (np.linspace(0, each.length, int(np.ceil(each.length / 15)) + 1) for each in lines)
-    points = np.concatenate([line.interpolate(at) for line, at in zip(lines, steps, strict=True)])
+    points = shapely.points(np.vstack([_along(line, 15) for line in lines if line.length]))
     seen = shapely.STRtree(shapely.points(centres)).query(points, "dwithin", _SIGHT)[1]
     return float(heat[np.unique(seen)].sum())
 
