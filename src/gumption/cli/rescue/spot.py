@@ -23,7 +23,7 @@ def spot(
     ] = None,
     model: Model = None,
     confidence: Annotated[
-        float | None, Option(metavar="C", help="Lower finds more, and errs more. Default: 0.3.")
+        float | None, Option(metavar="C", help="Lower finds more, and errs more. Default: 0.4.")
     ] = None,
     person_size: Annotated[
         float | None, Option(metavar="PIXELS", help="If people are far from 16 pixels across.")

@@ -24,7 +24,7 @@ CREDIT = (
     "The shipped spotter was trained on HIT-UAV (Suo et al., Scientific Data 10:227, 2023; "
     "CC BY 4.0)."
 )
-CONFIDENCE = 0.3
+CONFIDENCE = 0.4
 
 _AS_THEY_ARE = (0.7, 1.4)  # Training covers these zooms, so they are not worth a resize.
 _MOST_ZOOM = 3.0
