@@ -126,8 +126,8 @@ def sarenv(options: argparse.Namespace) -> Iterator[str]:
     centres = _CELL * (np.indices((2 * half, 2 * half))[::-1].reshape(2, -1).T + 0.5 - half)
     disc = shapely.transform(shapely.Point(0, 0).buffer(_MEDIUM + _CELL), frame.degrees)
     results = {budget: [] for budget in _BUDGETS}
-    for file in sorted(options.sarenv.glob("sarenv_dataset/*/heatmap.npy")):
-        whole = np.load(file)
+    for number in range(1, 1 + options.maps):
+        whole = np.load(options.sarenv / f"sarenv_dataset/{number}/heatmap.npy")
         grid = whole[tuple(slice(n // 2 - half, n // 2 + half) for n in whole.shape)]
         heat = grid.ravel() * (np.hypot(*centres.T) <= _MEDIUM)
         places = pd.DataFrame(frame.degrees(centres), columns=["lon", "lat"]).assign(p=heat)

@@ -37,6 +37,7 @@ def main() -> None:
     parser.add_argument("--vision-data", type=Path, default=Path("../vision"), help="pictures")
     parser.add_argument("--scenarios", type=int, default=200, help="random rescue searches")
     parser.add_argument("--sarenv", type=Path, default=Path("../SAREnv"), help="a clone of it")
+    parser.add_argument("--maps", type=int, default=15, help="how many of its maps")
     parser.add_argument("--peer-python", default=sys.executable, help="a Python with the peers")
     parser.add_argument("--mljar-python", default=sys.executable, help="one with mljar-supervised")
     options = parser.parse_args()

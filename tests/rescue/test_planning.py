@@ -178,3 +178,15 @@ def test_the_command_writes_files_that_maps_open_and_names_stay_text():
     assert len(ElementTree.parse("run/plan.kml").findall(".//{*}Placemark")) == 2 + len(
         result["sorties"]
     )
+
+
+def test_with_a_time_limit_the_way_home_searches_too(plan):
+    """A spiral that ends 700 m out would spend a tenth of this flight on coming back."""
+    shapes = ({}, shapely.Point(0, 0).buffer(1500)), base(0, 0)
+    fleet = {"speed": 5, "reserve": 0, "battery_min": 25}
+    result = plan(*shapes, ({"role": "last-known"}, shapely.Point(0, 0)), fleet=fleet, minutes=25)
+    figures = result.to_json()
+    assert figures["chance"] > 1.03 * max(each["chance"] for each in figures["patterns"].values())
+    assert result.minutes <= 25
+    stretches = np.vstack([np.diff(each.points, axis=0) for each in result.outcome.best.sorties])
+    assert np.hypot(*stretches.T).max() < 350

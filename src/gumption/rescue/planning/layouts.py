@@ -47,7 +47,17 @@ def lawnmower(scenario: Scenario, spacing: float, turned: float = 0.0) -> Layout
 
 def spiral(scenario: Scenario, spacing: float) -> Layout:
     """The drones' arms interleave, so that all start at the centre."""
-    count = len(scenario.fleet)
+    return _spiral(scenario, spacing, len(scenario.fleet), _datum(scenario))
+
+
+def double_spiral(scenario: Scenario, spacing: float, centre: Array) -> Layout:
+    """Two arms for each drone. It is for when time is too short to see it all, so none overlap."""
+    return _spiral(
+        scenario, spacing / (1 - _ARC_SAG), 2 * len(scenario.fleet), shapely.Point(centre)
+    )
+
+
+def _spiral(scenario: Scenario, spacing: float, count: int, start: Any) -> Layout:
     pitch = count * spacing * (1 - _ARC_SAG) / (2 * np.pi)
 
     def arm(number: int, reach: float) -> Array:
@@ -58,7 +68,7 @@ def spiral(scenario: Scenario, spacing: float) -> Layout:
             pitch * np.array(angles) * np.exp(1j * (np.array(angles) + 2 * np.pi * number / count))
         )
 
-    return _outwards(scenario, spacing, arm)
+    return _outwards(scenario, spacing, count, start, arm)
 
 
 def square(scenario: Scenario, spacing: float) -> Layout:
@@ -69,7 +79,7 @@ def square(scenario: Scenario, spacing: float) -> Layout:
         halves = spacing * (np.arange(number, reach / spacing + 1, count) + 0.5)
         return (halves[:, None] * np.array([1 + 1j, -1 + 1j, -1 - 1j, 1 - 1j, 1 + 1j])).ravel()
 
-    return _outwards(scenario, spacing, arm)
+    return _outwards(scenario, spacing, count, _datum(scenario), arm)
 
 
 PATTERNS: dict[str, Callable[[Scenario, float], Layout]] = {
@@ -100,13 +110,18 @@ def around_zones(scenario: Scenario, missed: Array) -> list[Array]:
     return [shapely.get_coordinates(part) for part in shapely.get_parts(joined)]
 
 
-def _outwards(scenario: Scenario, spacing: float, arm: Callable[[int, float], Array]) -> Layout:
-    start = scenario.area.centroid if scenario.last_known.is_empty else scenario.last_known
+def _datum(scenario: Scenario) -> Any:
+    return scenario.area.centroid if scenario.last_known.is_empty else scenario.last_known
+
+
+def _outwards(
+    scenario: Scenario, spacing: float, count: int, start: Any, arm: Callable[[int, float], Array]
+) -> Layout:
     reach = np.hypot(*(shapely.get_coordinates(scenario.area) - start.coords[0]).T).max()
     near = scenario.area.buffer(scenario.fleet.swath / 2, join_style="mitre").simplify(1)
     barred = shapely.box(*start.buffer(3 * reach + 200 * spacing).bounds) - near | scenario.keep_out
     lines, arms = list[Array](), list[int]()
-    for number in range(len(scenario.fleet)):
+    for number in range(count):
         if len(points := arm(number, reach) + complex(start.x, start.y)):
             own = _flyable(shapely.linestrings(points.real, points.imag), barred)
             lines, arms = lines + own, arms + [number] * len(own)

@@ -15,6 +15,7 @@ from gumption.rescue.planning.schedules import Orders, Scheduler, Strategy
 from gumption.rescue.planning.scoring import Score, score
 from gumption.rescue.planning.search import PLANNED, Candidate, chosen, explore, refine
 from gumption.rescue.planning.sorties import Sortie, spell_out, trajectories
+from gumption.rescue.scenarios.fleet import Fleet
 from gumption.rescue.scenarios.ground import Ground
 from gumption.rescue.scenarios.scenario import Scenario
 
@@ -76,6 +77,10 @@ def plan_flights(
             schedulers.append(scheduler(laid["lawnmower"], roads=True))
         if any(station.speed for station in scenario.stations):  # To sweep along with it.
             schedulers.append(scheduler(layouts.lawnmower(scenario, spacing, turned=90)))
+        if request.minutes and request.redundancy == 1:
+            centre = ground.heart(_metres(scenario.fleet, request.minutes) * spacing)
+            own = scheduler(layouts.double_spiral(scenario, spacing, centre))
+            tried.append(Candidate.tried(PLANNED, own, Strategy(), own.there_and_back()))
         tried += explore(schedulers, request.seed, progress)
         progress("Polishing the best")
         tried += refine(tried, request.weight, request.seed)
@@ -94,11 +99,15 @@ def _spacing(scenario: Scenario, request: Request) -> float:
     """Time to spare before a limit is spent on lanes that overlap."""
     fleet, swaths = scenario.fleet, URGENCIES[request.urgency][0]
     if request.minutes:
-        duty = [d.usable_seconds / (d.usable_seconds + 60 * d.recharge_min) for d in fleet.drones]
-        metres = 60 * request.minutes * np.dot(duty, [drone.speed for drone in fleet.drones])
         needed = _OVERHEAD * request.redundancy * scenario.area.area / fleet.swath
-        swaths = min(swaths, max(needed / metres, URGENCIES["low"][0]))
+        swaths = min(swaths, max(needed / _metres(fleet, request.minutes), URGENCIES["low"][0]))
     return float(swaths * fleet.swath)
+
+
+def _metres(fleet: Fleet, minutes: float) -> float:
+    """About how far the drones can fly in that time, all together."""
+    duty = [d.usable_seconds / (d.usable_seconds + 60 * d.recharge_min) for d in fleet.drones]
+    return float(60 * minutes * np.dot(duty, [drone.speed for drone in fleet.drones]))
 
 
 def _flown(candidate: Candidate, ground: Ground) -> Flights:

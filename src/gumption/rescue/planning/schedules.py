@@ -92,6 +92,32 @@ class Scheduler:
             row[: len(own)] = 2 * own
         return script
 
+    def there_and_back(self) -> Array:
+        """A script for a double spiral: out along one arm, so that the way home searches too."""
+        board, problem, craft = self.board, self.problem, self.fresh_craft()
+        script = np.full((len(craft), len(board.legs)), -1)
+        for drone, own in enumerate(craft):
+            out, back = (2 * np.flatnonzero(board.arms == 2 * drone + n) for n in (0, 1))
+            starts = np.append(out, back)
+            if len(out) and len(back):
+                outward, homeward = (self._seconds_along(arm, own["speed"]) for arm in (out, back))
+                crossings = problem.distances[np.ix_(out + 1, back + 1)] / own["speed"]
+                seconds = np.add.outer(outward, homeward) + crossings + dispatch.TURNING
+                chances = np.add.outer(*(board.chances[arm // 2].cumsum() for arm in (out, back)))
+                fits = seconds <= min(own["usable"], problem.horizon) - 2 * own["climb"]
+                last, first = divmod(int((chances * fits).argmax()), len(back))
+                parts = out[: last + 1], back[first::-1] + 1, out[last + 1 :], back[first + 1 :]
+                starts = np.concatenate(parts)
+            script[drone, : len(starts)] = starts
+        return script
+
+    def _seconds_along(self, starts: Array, speed: float) -> Array:
+        """From the base to the end of each of these legs, flown in turn."""
+        problem, base = self.problem, 2 * len(self.board.legs)
+        gaps = problem.distances[np.append(base, starts[:-1] + 1), starts]
+        during = problem.lengths[starts // 2] / speed + problem.turning[starts // 2]
+        return (gaps / speed + dispatch.TURNING * (gaps > 1) + during).cumsum()
+
     @cached_property
     def problem(self) -> dispatch.Problem:
         board, orders = self.board, self.orders

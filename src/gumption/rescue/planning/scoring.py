@@ -13,7 +13,7 @@ from gumption.rescue.planning.schedules import Scheduler
 from gumption.rescue.scenarios.scenario import Scenario
 
 _MOMENTS = 300
-GIVING_UP = 4.0  # With a time limit, a person who is missed counts as found this many times later.
+GIVING_UP = 20.0  # With a time limit, a person who is missed counts as found this many times later.
 
 
 class Score(NamedTuple):

@@ -44,6 +44,12 @@ class Ground:
         column, row = cells.clip(0, np.subtract(self.chances.shape, 1)).T
         return self.chances[column, row] * np.count_nonzero(self.chances)
 
+    def heart(self, square_metres: float) -> Array:
+        """The middle of the likeliest ground of that size. Cells that tie are all taken."""
+        ranked = np.sort(self.chances[self.chances > 0])[::-1]
+        least = ranked[min(int(square_metres / self.cell**2), len(ranked) - 1)]
+        return self.points[self.chances >= least].mean(axis=0)
+
     def seen(self, passes: Array, owners: Array, radius: float, times: Array = None) -> Sightings:
         """`passes` are straight: x, y, x, y. With `times` the first wins, or else the nearest."""
         shape = self.chances.shape
