@@ -13,6 +13,7 @@ import pytest
 
 from gumption import InputError, racing
 from gumption.racing.learning import trims
+from gumption.racing.learning.practice import Practice
 from gumption.racing.logbook import read_log
 from gumption.racing.results import Round
 from gumption.racing.simulator.simulation import Simulator
@@ -80,6 +81,20 @@ def test_ctrl_c_keeps_the_best_so_far(cloned):
 
     result = racing.improve(cloned.run, tracks=2, progress=interrupt)
     assert (result.status, result.laps[-1].seconds) == ("interrupted", cloned.laps[-1].seconds)
+
+
+def test_the_fine_for_a_crash_rises_while_laps_are_not_clean_and_then_falls_back():
+    def fine_after(*cleans):
+        tracks = [racing.track("harbour")]
+        practice = Practice(Simulator(tracks, 1), tracks)
+        for is_clean in cleans:
+            practice.take_note(is_clean=is_clean)
+        while not (outcome := practice.step(np.ones((1, 2), np.float32))).terminated:
+            pass
+        return -outcome.reward.item()
+
+    assert fine_after() < fine_after(False) < fine_after(False, False)
+    assert fine_after(False, *[True] * 5) == fine_after()
 
 
 def test_a_trim_folds_into_the_network(cloned):

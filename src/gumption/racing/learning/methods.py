@@ -66,7 +66,10 @@ class Coach:
             self._ppo = refiner, Practice(cars, self.tracks)
         refiner, practice = self._ppo
         refiner.practise(practice, _ROLLOUTS, round(_PPO.half_life * _FINAL_DECAY * age**3))
-        return Driver(refiner.policy)
+        candidate = Driver(refiner.policy)
+        [laps] = Venue(self.tracks[0]).drive(candidate, QUALIFYING, strict=True)
+        practice.take_note(is_clean=flawless(laps, QUALIFYING) is not None)
+        return candidate
 
     def ga(self, driver: Driver, age: float) -> Driver:
         """Search the trims for the quickest lap."""

@@ -23,6 +23,7 @@ _REWARD_A_SECOND, _TIME_CHARGED = 2.0, 0.7
 _MARGIN = 0.5  # Metres from a fault, inside which a step costs up to `_EDGE_COST`.
 _EDGE_COST, _FAULT_COST = 0.05, 0.5  # Seconds.
 _FAULT_COST_ANYWHERE = 3.0  # A driver for tracks that it has never seen must leave room to spare.
+_PUNISHING, _FORGIVING, _MOST_FAULT_COST = 1.4, 0.85, 6.0
 _STINT = round(150 / TICK / HOLD)
 _CRAWL, _CRAWLING_STEPS = 0.1, round(4 / TICK / HOLD)
 
@@ -31,7 +32,8 @@ class Practice:
     """The cars are dealt out over `tracks` in turn, as the simulator deals them."""
 
     def __init__(self, cars: Simulator, tracks: Sequence[Track]) -> None:
-        self._fault_cost = _FAULT_COST if len(tracks) == 1 else _FAULT_COST_ANYWHERE
+        self._least_cost = _FAULT_COST if len(tracks) == 1 else _FAULT_COST_ANYWHERE
+        self._fault_cost = self._least_cost
         self._cars, count = cars, len(cars.sensors)
         self._controls, own = blank_controls(count), np.arange(count) % len(tracks)
         self._run_offs = np.concatenate([track.run_offs for track in tracks])
@@ -44,6 +46,11 @@ class Practice:
         self._ideal_speeds = np.concatenate(
             [np.interp(at, i.distances, i.speeds) for at, i in lines]
         )
+
+    def take_note(self, *, is_clean: bool) -> None:
+        """Where crashing at a corner pays better than braking for it, the fine rises until not."""
+        changed = self._fault_cost * (_FORGIVING if is_clean else _PUNISHING)
+        self._fault_cost = min(max(changed, self._least_cost), _MOST_FAULT_COST)
 
     def step(self, actions: Array) -> Outcome:
         cars, sensors = self._cars, self._cars.sensors
