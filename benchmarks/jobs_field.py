@@ -7,6 +7,7 @@ from pathlib import Path
 from jobs import Call, Job
 
 from gumption import racing, rescue
+from gumption.core.text import counted
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 import searches
@@ -30,7 +31,7 @@ def _cloned(folder: Path) -> Path:
 
 def _improve(folder: Path, large: bool) -> Call:
     rounds = 10 if large else 1
-    return Call(f"{rounds} round(s)", (_cloned(folder),), {"rounds": rounds, "algo": "ppo"})
+    return Call(counted(rounds, "round"), (_cloned(folder),), {"rounds": rounds, "algo": "ppo"})
 
 
 def _drive(folder: Path, large: bool) -> Call:
