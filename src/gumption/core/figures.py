@@ -58,7 +58,7 @@ def chart(
         figure = Figure(figsize=(6.8, height := 6.4 if square else 3.6))
         # Fixed margins: a layout engine would draw everything twice.
         axes = figure.add_axes(
-            (0.125, 0.54 / height, 0.855, 1 - 0.936 / height), xlabel=xlabel, ylabel=ylabel
+            (0.125, 0.54 / height, 0.83, 1 - 0.936 / height), xlabel=xlabel, ylabel=ylabel
         )
         draw(axes)
         labels = axes.get_legend_handles_labels()[1]
