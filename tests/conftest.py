@@ -1,10 +1,12 @@
 import os
+import signal
 
 import pytest
 from hypothesis import settings
 
 os.environ["JAX_PLATFORMS"] = "cpu"  # A GPU rounds otherwise, and does not repeat exactly.
 os.environ["OMP_NUM_THREADS"] = "1"  # Its threads would spin on the other tests' core.
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job would ignore Ctrl-C.
 settings.register_profile("quick", max_examples=50, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
